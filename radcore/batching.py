@@ -1,0 +1,149 @@
+"""ERM for many problems at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import kernels, pruning
+from .classes import adopt
+from .fits import Fit, Fits, Terms, confusion, loss_and_risk, make_fit
+from .fitting import fit_sample, too_coarse
+from .inputs import Features, options
+from .inputs.batches import Batch, read_batch
+from .inputs.containers import Array
+from .inputs.samples import check_scale
+from .threads import for_each
+
+_TASK = 2**20  # values handed to a kernel at a time
+
+
+def erm_many(
+    hypotheses: Any,
+    x: Any,
+    y: Any,
+    *,
+    weight: Any = None,
+    positive: Any = None,
+    cost_fp: Any = 1,
+    cost_fn: Any = 1,
+    balanced: bool = False,
+    nan_policy: str = "raise",
+    workers: int = 1,
+) -> Fits:
+    """`erm` for many problems, with the same rules and ties, at a fraction of a loop's cost.
+
+    The core shape of x, (m,) or (m, d), comes last and is never squeezed; y and `weight` end in (m,). Their
+    leading axes and the costs broadcast. A shared x is sorted at most once.
+
+    >>> import radcore as rc
+    >>> fits = rc.erm_many(rc.Thresholds(), [1, 2, 3, 4], [1, 0, 0, 1], cost_fn=[1, 5])
+    >>> fits.loss, [str(fit.rule) for fit in fits]
+    (array([1, 2]), ['x >= 4', 'True'])
+    """
+    own, threads = adopt(hypotheses), options.workers(workers)
+    batch = read_batch(x, y, own._layout, weight, positive, cost_fp, cost_fn, balanced, nan_policy)
+    count = len(batch.index)
+    whole = batch.costs.dtype.kind == "i" and not (batch.weighted or batch.balanced)
+    loss, risk = np.zeros(count, np.int64 if whole else np.float64), np.zeros(count)
+    solved = _solve_together(own, batch, threads) if own._shape and count and batch.m <= pruning.SMALL else None
+    remaining = np.ones(count, bool) if solved is None else ~solved.done
+    if solved is not None:
+        scales = solved.scales.T if batch.weighted else None
+        with np.errstate(invalid="ignore"):  # problems not yet done have no counts
+            cells = confusion(*solved.counts.T[3:], scales)
+            loss[:], risk[:] = loss_and_risk(*cells, tuple(batch.costs.T), batch.balanced)
+    fits: dict[int, Fit] = {}
+
+    def fit_one(problem: int) -> None:
+        fits[problem] = fit = fit_sample(own, batch.sample(problem))
+        loss[problem], risk[problem] = fit.loss, fit.risk
+
+    for_each(fit_one, np.flatnonzero(remaining).tolist(), threads)
+    positions = np.arange(count).reshape(batch.shape)
+    return Fits(loss.reshape(batch.shape), risk.reshape(batch.shape), positions, _Builder(fits, solved))
+
+
+@dataclass
+class _Solved:
+    """The kernel's solutions, from which rules are built on demand. It holds no training rows."""
+
+    hypotheses: Any
+    schema: Features
+    done: Array
+    columns: Array
+    counts: Array
+    neighbours: Array
+    scales: Array
+    costs: Array
+    kept: Array
+    omitted: Array
+    names: tuple[Any, Any]
+    balanced: bool
+    weighted: bool
+
+    def fit(self, i: int) -> Fit:
+        solution = *self.counts[i].tolist(), *self.neighbours[i].tolist()
+        rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
+        costs, scales = tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None
+        terms = Terms(int(self.kept[i]), int(self.omitted[i]), self.names, costs, self.balanced, scales)
+        return make_fit(terms, rule, *solution[3:7])
+
+
+@dataclass
+class _Builder:
+    fits: dict[int, Fit]
+    solved: _Solved | None
+
+    def __call__(self, problem: int) -> Fit:
+        return self.fits[problem] if self.solved is None or problem in self.fits else self.solved.fit(problem)
+
+
+def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | None:
+    """Every column of every problem in compiled code; None if x is not exact as floats."""
+    first = batch.features(0)
+    x, count, d = _float_columns(batch), len(batch.index), first.d
+    if x is None:
+        return None
+    scales, prices = _tariffs(batch)
+    columns, counts, neighbours = np.zeros(count, np.int64), np.empty((count, 7), np.int64), np.empty((count, 4))
+    step = max(1, _TASK // (batch.m * d))
+
+    def solve(start: int) -> None:
+        part = slice(start, start + step)
+        outputs = columns[part], counts[part], neighbours[part]
+        tariffs = scales[part], prices[part]
+        kernels.fit_batch(x, d, batch.labels, batch.weight, batch.index[part], *tariffs, hypotheses._shape, *outputs)
+
+    for_each(solve, range(0, count, step), workers)
+    done = counts[:, 2] > 0
+    if batch.weighted:
+        done &= ~too_coarse(*counts.T[3:], scales.T)
+    return _Solved(
+        hypotheses, first.schema(), done, columns, counts, neighbours, scales, batch.costs,
+        batch.kept, batch.omitted, batch.names, batch.balanced, batch.weighted,
+    )  # fmt: skip
+
+
+def _float_columns(batch: Batch) -> Array | None:
+    """One row for each column of each x."""
+    if isinstance(batch.x, Features):
+        parts = [pruning.exact_floats(column) for column in batch.x.columns()]
+        x = None if any(part is None for part in parts) else np.stack(parts)  # type: ignore[arg-type]
+    else:
+        stack = batch.x.values
+        x = pruning.exact_floats(stack if stack.ndim == 2 else stack.transpose(0, 2, 1))
+    if x is not None and batch.kept.min() < batch.m:
+        x = np.where(np.isnan(x), 0.0, x)  # those rows have no weight
+    return None if x is None else x.reshape(-1, batch.m)
+
+
+def _tariffs(batch: Batch) -> tuple[Array, Array]:
+    scales, prices = np.ones((len(batch.index), 2)), np.ones((len(batch.index), 2), np.int64)
+    if batch.weight.size or batch.balanced or (batch.costs[:, 0] != batch.costs[:, 1]).any():
+        costs = batch.costs.astype(np.float64)
+        kernels.choose_tariffs(batch.labels, batch.weight, batch.index, costs, batch.balanced, scales, prices)
+        check_scale(scales.min())
+    return scales, prices

@@ -1,0 +1,145 @@
+"""The formulas of the lecture notes, with their constants as stated. They broadcast, and never load Numba.
+
+Losses lie in [0, 1], logarithms are natural, and R = (2/m)·E sup Σ ε·ℓ. See docs/theory.md.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+__all__ = [
+    "binomial_lower",
+    "binomial_upper",
+    "hoeffding_union",
+    "markov_excess",
+    "massart",
+    "mcdiarmid_excess",
+    "rademacher_from_growth",
+    "threshold_failure",
+    "threshold_sample_size",
+]
+
+
+def _real(value: Any, name: str, low: float, high: float = math.inf, *, closed: bool = True) -> Any:
+    """`value` as floats in [low, high], or in (low, high) if not `closed`."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf" and not all(isinstance(item, (int, float)) for item in array.flat):
+        raise TypeError(f"{name} must be a real number or an array of them, not {value!r}")
+    array = array.astype(np.float64)
+    inside = (low <= array) & (array <= high) if closed else (low < array) & (array < high)
+    if not (inside & np.isfinite(array)).all():
+        span = f"at least {low}" if high == math.inf else f"{'' if closed else 'strictly '}between {low} and {high}"
+        raise ValueError(f"{name} must be finite and {span}, not {value!r}")
+    return array
+
+
+def _delta(delta: Any) -> Any:
+    return _real(delta, "delta", 0, 1, closed=False)
+
+
+def _log_count(count: Any, name: str) -> Any:
+    """The logarithm of counts, which may be Python ints too large for a float."""
+    array = np.asarray(count)
+    if array.dtype == object and all(isinstance(item, (int, float)) and item >= 1 for item in array.flat):
+        return np.vectorize(math.log, otypes=[float])(array)
+    return np.log(_real(count, name, 1))
+
+
+def _plain(result: Any) -> Any:
+    return np.asarray(result).item() if np.ndim(result) == 0 else result
+
+
+def threshold_sample_size(epsilon: Any, delta: Any) -> Any:
+    """⌈ln(2/δ)/ε⌉ rows give an error of at most ε with probability 1 − δ, if a threshold gives the true labels.
+
+    >>> threshold_sample_size(0.01, 0.05)
+    369
+    """
+    rows = np.ceil(np.log(2 / _delta(delta)) / _real(epsilon, "epsilon", 1e-15, 1))
+    return _plain(rows.astype(np.int64))
+
+
+def threshold_failure(epsilon: Any, m: Any) -> Any:
+    """2(1 − ε)^m, at most 1: a bound on the chance that the error passes ε in that same case.
+
+    >>> round(threshold_failure(0.01, 369), 4)
+    0.049
+    """
+    return _plain(np.minimum(1.0, 2 * (1 - _real(epsilon, "epsilon", 0, 1)) ** _real(m, "m", 0)))
+
+
+def hoeffding_union(n: Any, m: Any, delta: Any) -> Any:
+    """√(ln(2n/δ)/2m) bounds |L_D − L_S| for n fixed rules at once, with probability 1 − δ.
+
+    >>> round(hoeffding_union(500, 10_000, 0.05), 4)
+    0.0223
+    """
+    return _plain(np.sqrt((_log_count(n, "n") + np.log(2 / _delta(delta))) / (2 * _real(m, "m", 1))))
+
+
+def massart(n: Any, m: Any) -> Any:
+    """√(2 ln n/m) bounds E max (1/m)·Σ ε·ℓ over n rules, which is R/2.
+
+    >>> round(massart(500, 10_000), 4)
+    0.0353
+    """
+    return _plain(np.sqrt(2 * _log_count(n, "n") / _real(m, "m", 1)))
+
+
+def rademacher_from_growth(tau: Any, m: Any) -> Any:
+    """2√(2 ln τ/m) bounds R for a class with τ labellings. τ may be a huge Python int.
+
+    >>> round(rademacher_from_growth(101, 100), 4)
+    0.6076
+    """
+    return _plain(2 * np.sqrt(2 * _log_count(tau, "tau") / _real(m, "m", 1)))
+
+
+def markov_excess(expected_rep: Any, delta: Any) -> Any:
+    """E Rep/δ bounds ERM's excess risk with probability 1 − δ.
+
+    >>> markov_excess(0.01, 0.25)
+    0.04
+    """
+    return _plain(_real(expected_rep, "expected_rep", 0) / _delta(delta))
+
+
+def mcdiarmid_excess(expected_rep: Any, m: Any, delta: Any) -> Any:
+    """E Rep + 5√(ln(2/δ)/m) bounds ERM's excess risk with probability 1 − δ.
+
+    >>> round(mcdiarmid_excess(0.01, 10_000, 0.05), 4)
+    0.106
+    """
+    return _plain(_real(expected_rep, "expected_rep", 0) + 5 * np.sqrt(np.log(2 / _delta(delta)) / _real(m, "m", 1)))
+
+
+def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
+    """The Clopper-Pearson upper limit on a fixed rule's error rate: the 1 − δ quantile of Beta(k + 1, m − k).
+
+    >>> round(binomial_upper(0, 100, 0.05), 4)
+    0.0295
+    """
+    from scipy.special import betainccinv
+
+    k, rows = _trials(errors, m)
+    return _plain(np.where(k < rows, betainccinv(k + 1, np.where(k < rows, rows - k, 1), _delta(delta)), 1.0))
+
+
+def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
+    """The Clopper-Pearson lower limit: the δ quantile of Beta(k, m − k + 1).
+
+    >>> round(binomial_lower(100, 100, 0.05), 4)
+    0.9705
+    """
+    from scipy.special import betaincinv
+
+    k, rows = _trials(errors, m)
+    return _plain(np.where(k > 0, betaincinv(np.where(k > 0, k, 1), rows - k + 1, _delta(delta)), 0.0))
+
+
+def _trials(errors: Any, m: Any) -> tuple[Any, Any]:
+    k, rows = _real(errors, "errors", 0), _real(m, "m", 1)
+    if (k > rows).any():
+        raise ValueError("errors cannot be more than m")
+    return k, rows

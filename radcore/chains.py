@@ -1,0 +1,57 @@
+"""A chain: every threshold in one direction on one column, from all-negative to all-positive."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .inputs.containers import Array
+from .inputs.samples import Tariff
+from .kernels.arrays import ABOVE
+from .profiles import Profile
+from .pruning import Solution
+
+
+class Chain(NamedTuple):
+    """Rule i calls the first i of `values` positive, with `fp[i]` and `tp[i]` units of each label."""
+
+    values: Array
+    fp: Array
+    tp: Array
+    shape: int
+
+    @staticmethod
+    def of(profile: Profile, shape: int) -> Chain:
+        step = -1 if shape == ABOVE else 1
+        fp, tp = np.empty((2, len(profile.values) + 1), np.int64)
+        fp[0] = tp[0] = 0
+        np.cumsum(profile.negative[::step], out=fp[1:])
+        np.cumsum(profile.positive[::step], out=tp[1:])
+        return Chain(profile.values[::step], fp, tp, shape)
+
+    @property
+    def fn(self) -> Array:
+        return self.tp[-1] - self.tp
+
+    def values_at(self, tariff: Tariff) -> Array:
+        """Each rule's sum of gains."""
+        return self.tp - self.fp if tariff[2] == tariff[3] else self.tp * tariff[3] - self.fp * tariff[2]
+
+    def best(self, scores: Array, allowed: Array | None = None) -> int | None:
+        """The allowed rule with the top score: a constant first, then the fewest positives."""
+        if allowed is None:
+            first = int(scores.argmax())
+        elif (candidates := np.flatnonzero(allowed)).size:
+            first = int(candidates[scores[candidates].argmax()])
+        else:
+            return None
+        last_ties = scores[-1] == scores[first] and (allowed is None or allowed[-1])
+        return len(self.values) if first and last_ties else first
+
+    def solution(self, index: int) -> Solution:
+        size = len(self.values)
+        inside, outside = self.values[[index - 1, index % size]].tolist()
+        start, stop = (size - index, size) if self.shape == ABOVE and index else (0, index)
+        counts = (int(units) for units in (self.fp[index], self.tp[index], self.fp[-1], self.tp[-1]))
+        return Solution(start, stop, size, *counts, outside, inside, inside, outside)  # type: ignore[call-arg]

@@ -1,0 +1,118 @@
+"""What thresholds, intervals and stumps share: each rule is a run of one sorted column."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .. import kernels, pruning
+from ..chains import Chain
+from ..cuts import comparable, cut_between
+from ..inputs import Features, Sample
+from ..inputs.containers import Array
+from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES
+from ..profiles import full_profile
+from ..records import trusted
+from ..rules import Constant, IntervalUnion, Rule, Threshold
+from .base import Hypotheses, SignMaximiser, Tallied, exactly, whole_gains
+
+NEVER, ALWAYS = Constant(False), Constant(True)
+
+
+class Runs(Hypotheses):
+    _by_order = True
+
+    def _erm(self, sample: Sample) -> Tallied:
+        column, solution = pruning.solve(sample, self._shape)  # type: ignore[arg-type]
+        return self._rule(sample.features, column, solution), *solution[3:7]
+
+    def _rule(self, features: Features, column: int, solution: Any) -> Rule:
+        """The rule of a `pruning.Solution`. Of `features` it needs the dtypes and names, and no rows."""
+        start, stop, size = solution[:3]
+        if start == stop or stop - start == size:
+            return ALWAYS if stop else NEVER
+        dtype, zoned = features.column(column).dtype, column in features.zoned
+        low = cut_between(solution[7], solution[8], dtype, zoned) if start else -math.inf
+        high = cut_between(solution[10], solution[9], dtype, zoned) if stop < size else math.inf
+        if self._shape == INSIDE:
+            return trusted(IntervalUnion, intervals=((low, high),))
+        position, name = (None, None) if self._layout == "column" else (column, features.name(column))
+        cut, direction = (low, "above") if start else (high, "below")
+        return trusted(Threshold, cut=cut, direction=direction, column=position, name=name)
+
+    def _rule_in_order(self, features: Features, column: int, start: int, stop: int) -> Rule:
+        """The rule that takes positions [start, stop) of the sorted column."""
+        rows = features.sorted()[0][column, [start - 1, start % features.m, stop - 1, stop % features.m]]
+        neighbours = comparable(features.column(column))[rows].tolist()
+        return self._rule(features, column, (start, stop, features.m, 0, 0, 0, 0, *neighbours))
+
+    def _maximize(self, features: Features, gains: Array) -> Rule:
+        whole = whole_gains(gains)[0]
+        if not features.keeps_sort and (sample := _as_sample(features, whole)) is not None:
+            return self._erm(sample)[0]
+        return self._rule_in_order(features, *self._best_run(whole, *features.sorted()))
+
+    def _chains(self, d: int) -> list[tuple[int, int]]:
+        return [(column, shape) for column in range(d) for shape in (ABOVE, BELOW) if shape & (self._shape or 0)]
+
+    def _erm_within(self, sample: Sample, most_fp: int, most_fn: int) -> Tallied | None:
+        best, rank = None, (-math.inf, False)
+        for column, shape in self._chains(sample.features.d):
+            chain = Chain.of(full_profile(sample, column), shape)
+            index = chain.best(chain.values_at(sample.tariff), (chain.fp <= most_fp) & (chain.fn <= most_fn))
+            if index is not None:
+                solution = chain.solution(index)
+                own = pruning.value_of(solution, sample), index in (0, len(chain.values))
+                if own > rank:
+                    best, rank = (self._rule(sample.features, column, solution), *solution[3:7]), own
+        return best
+
+    def _best_run(self, gains: Array, order: Array, ends: Array) -> tuple[int, int, int]:
+        """(column, start, stop) of the best rule on sorted columns."""
+        raise NotImplementedError
+
+    def _suprema(self, features: Features, gains: Array) -> Array:
+        def values(whole: Array) -> Array:
+            out = np.empty(len(whole), np.int64)
+            kernels.best_values(whole, *features.sorted(), self._shape, out)
+            return out
+
+        if len(gains) == 1 and not features.keeps_sort and features.m > pruning.SMALL:
+            return super()._suprema(features, gains)  # pruning beats sorting for one row
+        return exactly(values, gains)
+
+    def _sign_maximiser(self, features: Features) -> SignMaximiser:
+        order, ends = features.sorted()
+
+        def run(words: Array) -> Array:
+            out = np.empty((len(words), LANES), np.int64)
+            kernels.walk_columns(words, order, ends, self._shape, out)
+            return out
+
+        return SignMaximiser(run, 2 + order.size / LANES)
+
+
+def _as_sample(features: Features, gains: Array) -> Sample | None:
+    """The ERM problem with exactly these gains, which can be pruned. None if a row has no gain."""
+    weight = np.abs(gains, dtype=np.float64)
+    if weight.min() == 0 or weight.max() > 2**53 and (weight.astype(np.int64) != np.abs(gains)).any():
+        return None
+    return Sample(features, gains > 0, weight, tariff=(1.0, 1.0, 1, 1))
+
+
+def cut_positions(features: Features, column: int = 0) -> Array:
+    """The u + 1 positions of the sorted column at which a rule can start or stop."""
+    return np.concatenate([[0], np.flatnonzero(features.sorted()[1][column]) + 1])
+
+
+def group_sizes(features: Features) -> Array:
+    """How many rows hold each distinct value of one column, in ascending order of value."""
+    if features.keeps_sort:
+        return np.diff(cut_positions(features))
+    values = np.sort(comparable(features.column(0)))
+    ends = values[1:] != values[:-1]
+    if ends.all():
+        return np.broadcast_to(1, features.m)
+    return np.diff(np.flatnonzero(ends), prepend=-1, append=features.m - 1)

@@ -1,0 +1,185 @@
+"""Every cut of one column, and the best of them for any objective."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .chains import Chain
+from .classes import Thresholds
+from .cuts import cuts_between
+from .fits import Fit, Terms, confusion, loss_and_risk, make_fit
+from .inputs import Features, containers, options, read_sample
+from .inputs.containers import Array
+from .inputs.samples import Tariff
+from .profiles import full_profile
+from .threads import interruptibly
+
+# Each objective as (numerator, denominator) of the four counts. Division rounds equal ratios alike.
+_RATIOS: dict[str, Callable[..., tuple[Any, Any]]] = {
+    "youden": lambda tp, fp, tn, fn: (tp * tn - fp * fn, (tp + fn) * (fp + tn)),
+    "f1": lambda tp, fp, tn, fn: (2 * tp, 2 * tp + fp + fn),
+    "precision": lambda tp, fp, tn, fn: (tp, tp + fp),
+    "recall": lambda tp, fp, tn, fn: (tp, tp + fn),
+    "specificity": lambda tp, fp, tn, fn: (tn, tn + fp),
+}
+_FLOATS_SUFFICE = 2**24  # units; below it, different ratios are different floats
+
+
+def _frozen(compute: Callable[[Any], Array]) -> Any:
+    """An array made on first use and read-only."""
+
+    @functools.wraps(compute)
+    def once(self: Any) -> Array:
+        array = compute(self)
+        array.flags.writeable = False
+        return array
+
+    return functools.cached_property(once)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """All u + 1 thresholds in one direction, from all-negative to all-positive. `curve[i]` is a `Fit`.
+
+    `cuts`, `tp`, `fp`, `tn`, `fn`, `risk`, `recall`, `specificity` and `precision` are arrays over them.
+    """
+
+    direction: str
+    _chain: Chain = field(repr=False)
+    _schema: Features
+    _terms: Terms
+    _tariff: Tariff
+
+    def __len__(self) -> int:
+        return len(self._chain.fp)
+
+    def __getitem__(self, index: int) -> Fit:
+        solution = self._chain.solution(range(len(self))[operator.index(index)])
+        return make_fit(self._terms, Thresholds(self.direction)._rule(self._schema, 0, solution), *solution[3:7])
+
+    def __repr__(self) -> str:
+        return f"Curve(direction={self.direction!r}, rules={len(self)}, m={self._terms.m})"
+
+    @functools.cached_property
+    def _cells(self) -> tuple[Array, ...]:
+        chain = self._chain
+        return confusion(chain.fp, chain.tp, chain.fp[-1], chain.tp[-1], self._terms.scales)
+
+    tp = _frozen(lambda self: self._cells[0])
+    fp = _frozen(lambda self: self._cells[1])
+    tn = _frozen(lambda self: self._cells[2])
+    fn = _frozen(lambda self: self._cells[3])
+    risk = _frozen(lambda self: loss_and_risk(*self._cells, self._terms.costs, self._terms.balanced)[1])
+    recall = _frozen(lambda self: self._ratio("recall"))
+    specificity = _frozen(lambda self: self._ratio("specificity"))
+    precision = _frozen(lambda self: self._ratio("precision"))
+
+    @_frozen
+    def cuts(self) -> Array:
+        """Comparing x with cuts[i] gives rule i. The constants get ±inf, or NaN or NaT where nothing else can
+        exclude every row. Integers past 2⁵³ come as Python ints, and zoned times in UTC."""
+        values, dtype = np.ascontiguousarray(self._chain.values), self._schema.column(0).dtype
+        inner, beyond = cuts_between(values[1:], values[:-1], dtype), np.inf if self.direction == "above" else -np.inf
+        if dtype.kind in "mM":
+            return np.concatenate([[np.iinfo(np.int64).min], inner, values[-1:]]).view(dtype)
+        exact = dtype.kind == "f" or max(abs(int(values[0])), abs(int(values[-1]))) <= 2**53
+        cuts = np.empty(len(self), np.float64 if exact else object)
+        cuts[0], cuts[1:-1], cuts[-1] = np.nan if values[0] == beyond else beyond, inner, -beyond
+        return cuts
+
+    def _ratio(self, name: str) -> Array:
+        with np.errstate(invalid="ignore"):
+            return np.divide(*_RATIOS[name](*self._scaled_cells))
+
+    @property
+    def _scaled_cells(self) -> tuple[Array, ...]:
+        """The four counts, scaled by a power of two so that their products cannot overflow."""
+        if self._terms.scales is None:
+            return self._cells
+        return tuple(np.ldexp(cell, -np.frexp(self.tp[-1] + self.fp[-1])[1]) for cell in self._cells)
+
+    def best(
+        self, objective: Any = "accuracy", *, recall: Any = None, specificity: Any = None, precision: Any = None
+    ) -> Fit:
+        """The cut with the top `objective` among those that meet the constraints on this sample, in O(u).
+
+        Objectives are "accuracy" (the least loss, at the curve's costs), "youden", "f1", "precision",
+        "recall", "specificity", or a function of the arrays (tp, fp, tn, fn). A constraint is a floor or a
+        (low, high) pair. Ties go to a constant (all-negative first), then the fewest positives.
+
+        >>> import radcore as rc
+        >>> rc.curve([1, 2, 3, 4, 5], [0, 1, 0, 0, 1]).best("precision", recall=0.9).cut
+        2
+        """
+        allowed = np.ones(len(self), bool)
+        constraints = {"recall": recall, "specificity": specificity, "precision": precision}
+        for name, limits in constraints.items():
+            if limits is not None:
+                low, high = options.rate_range(limits, name)
+                allowed &= (low <= getattr(self, name)) & (getattr(self, name) <= high)
+        if not allowed.any():
+            wanted = " and ".join(f"{name}={limits}" for name, limits in constraints.items() if limits is not None)
+            raise ValueError(f"no cut meets {wanted} on this sample")
+        scores = self._scores(objective)
+        allowed &= scores == scores
+        if not allowed.any():
+            raise ValueError(f"the objective {objective!r} is undefined at every cut allowed; is a class absent?")
+        if objective in _RATIOS and self._chain.fp[-1] + self._chain.tp[-1] > _FLOATS_SUFFICE:
+            allowed = self._exactly_best(objective, allowed & (scores >= scores[allowed].max() - 1e-14))
+            scores = np.zeros(len(self))
+        return self[self._chain.best(scores, allowed)]  # type: ignore[index]
+
+    def _scores(self, objective: Any) -> Array:
+        if not callable(objective):
+            name = options.choice(objective, "objective", ("accuracy", *_RATIOS))
+            return self._chain.values_at(self._tariff) if name == "accuracy" else self._ratio(name)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scores = containers.real(objective(self.tp, self.fp, self.tn, self.fn), "the objective's result")[0]
+        if scores.shape != (len(self),):
+            raise ValueError(f"the objective must return one score for each cut, not shape {scores.shape}")
+        return scores
+
+    def _exactly_best(self, name: str, close: Array) -> Array:
+        """Which of the `close` rules are best in exact arithmetic."""
+        chain, rules = self._chain, np.flatnonzero(close)
+        if name in ("recall", "specificity"):
+            scores = chain.tp[rules] if name == "recall" else -chain.fp[rules]
+        else:
+            fp, tp = chain.fp[rules].astype(object), chain.tp[rules].astype(object)
+            scales = tuple(map(Fraction, self._terms.scales or (1, 1)))
+            scores = np.divide(*_RATIOS[name](*confusion(fp, tp, int(chain.fp[-1]), int(chain.tp[-1]), scales)))
+        best = np.zeros(len(self), bool)
+        best[rules[scores == scores.max()]] = True
+        return best
+
+
+def curve(
+    x: Any,
+    y: Any,
+    *,
+    direction: str = "above",
+    weight: Any = None,
+    positive: Any = None,
+    cost_fp: float = 1,
+    cost_fn: float = 1,
+    balanced: bool = False,
+    nan_policy: str = "raise",
+) -> Curve:
+    """The confusion counts of every threshold in one direction, in O(m log m). Options are those of `erm`.
+
+    >>> import radcore as rc
+    >>> found = rc.curve([0.1, 0.2, 0.2, 0.6], [0, 0, 1, 1])
+    >>> found.cuts, found.tp
+    (array([ inf, 0.4 , 0.15, -inf]), array([0, 1, 2, 2]))
+    """
+    shape = Thresholds(options.choice(direction, "direction", ("above", "below")))._shape
+    sample = read_sample(x, y, "column", weight, positive, cost_fp, cost_fn, balanced, nan_policy)
+    chain = interruptibly(sample.m, lambda: Chain.of(full_profile(sample), shape))
+    return Curve(direction, chain, sample.features.schema(), Terms.of(sample), sample.tariff)

@@ -1,0 +1,169 @@
+"""A continuous x with a step function for P(y = 1 | x)."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import kernels
+from ..classes import Hypotheses
+from ..inputs import Features, Sample, containers
+from ..inputs.containers import Array
+from ..rules import Constant, IntervalUnion, Lookup, Threshold, apply
+from .distributions import Distribution, Outcomes, gain_of_runs, workspaces
+
+
+@dataclass(frozen=True, repr=False)
+class Piecewise(Distribution):
+    """P(y = 1 | x) is p[j] between the inner `edges`; x is uniform on [0, 1], or follows `marginal`, a
+    continuous distribution of scipy.stats. It scores thresholds, intervals, constants and the memoriser.
+
+    >>> import radcore as rc
+    >>> noisy = rc.Piecewise([0.5], [0.25, 0.75])
+    >>> noisy.risk(rc.Threshold(0.75)), noisy.best_risk(rc.Thresholds())
+    (0.375, 0.25)
+    """
+
+    edges: tuple[float, ...]
+    p: tuple[float, ...]
+    marginal: Any = None
+    name: str | None = None
+    _p: Array = field(init=False, compare=False)
+    _knots: Array = field(init=False, compare=False)  # the quantiles of the edges, from 0 to 1
+    _gains: Array = field(init=False, compare=False)  # `_gain_below` at the knots
+    _positive: float = field(init=False, compare=False)  # P(y = 1)
+
+    def __post_init__(self) -> None:
+        edges, p = (_numbers(getattr(self, name), name) for name in ("edges", "p"))
+        if len(p) != len(edges) + 1:
+            raise ValueError(f"p needs one more entry than the inner edges, but has {len(p)} for {len(edges)}")
+        if not ((p >= 0) & (p <= 1)).all():
+            raise ValueError(f"p must hold probabilities, not {p.tolist()}")
+        if not (np.diff(edges) > 0).all():
+            raise ValueError(f"edges must be strictly ascending, not {edges.tolist()}")
+        if self.marginal is None and not ((edges >= 0) & (edges <= 1)).all():
+            raise ValueError("edges must lie in [0, 1] when x is uniform; give a marginal for any other x")
+        if self.marginal is not None and not _is_continuous(self.marginal):
+            raise TypeError("marginal must be a continuous distribution of scipy.stats, such as norm(0, 1)")
+        knots = np.concatenate([[0.0], self._quantile_of(edges), [1.0]])
+        vars(self).update(
+            edges=tuple(edges.tolist()), p=tuple(p.tolist()), _p=p, _knots=knots, _positive=float(np.diff(knots) @ p),
+            _gains=np.concatenate([[0.0], (np.diff(knots) * (2 * p - 1)).cumsum()]),
+            _digest=hashlib.sha256(np.concatenate([edges, p]).astype("<f8").tobytes()).digest(),
+        )  # fmt: skip
+
+    def __repr__(self) -> str:
+        if self.name is not None:
+            return self.name
+        marginal = "" if self.marginal is None else f", {_describe(self.marginal)}"
+        return f"Piecewise({list(self.edges)}, {list(self.p)}{marginal})"
+
+    def _quantile_of(self, x: Array) -> Array:
+        return np.clip(x, 0, 1) if self.marginal is None else self.marginal.cdf(x)
+
+    def _value_at(self, quantile: Array) -> Array:
+        return quantile if self.marginal is None else _inverse(self.marginal)(quantile)
+
+    def _gain_below(self, x: Array) -> Array:
+        """P(y = 1, X < x) − P(y = 0, X < x)."""
+        return np.interp(self._quantile_of(x), self._knots, self._gains)
+
+    def _draw(self, seed: int, trial: int, m: int) -> tuple[Array, Array]:
+        points, signs, y = np.empty((1, m)), np.empty(m), np.empty(m, bool)
+        kernels.draw_uniforms(seed, trial, points)
+        order = points[0].argsort()
+        kernels.label_rows(seed, trial, points[0, order], self._knots, self._p, signs)
+        y[order] = signs > 0
+        return self._value_at(points[0]), y
+
+    def _risk(self, rule: Any) -> float:
+        ends = self._gain_below(np.array(_positive_set(rule), np.float64).reshape(-1, 2))
+        return min(1.0, max(0.0, self._positive - float((ends[:, 1] - ends[:, 0]).sum())))
+
+    def _best_risk(self, hypotheses: Hypotheses) -> float:
+        if (rules := hypotheses._given_rules()) is not None:
+            return min(map(self._risk, rules))
+        return max(0.0, self._positive - float(_suprema(hypotheses, np.diff(self._gains)[None])[0]))
+
+    def _deviations(self, hypotheses: Hypotheses, sample: Sample, signs: Array) -> Array:
+        features, truth = sample.features, sample.labels
+        if (rules := hypotheses._given_rules()) is not None:
+            gaps = [self._risk(rule) - np.mean(apply(rule, features) != truth) for rule in rules]
+            return np.outer(signs, gaps).max(axis=1)
+        if features.d != 1 or not features.ordered or features.column(0).dtype.kind in "mM":
+            _suprema(hypotheses, np.zeros((1, 1)))  # names the class, if that is the cause
+            raise ValueError("x must be one column of numbers, as a Piecewise gives")
+        points, where = np.unique(np.concatenate([features.column(0), self.edges]), return_inverse=True)
+        gains = np.empty(2 * len(points) + 1)  # stretches of the axis, with the points between them
+        gains[::2] = -np.diff(self._gain_below(points), prepend=0, append=self._gains[-1])
+        gains[1::2] = np.bincount(where[: sample.m], 2 * truth.view(np.int8) - 1, len(points)) / sample.m
+        return _suprema(hypotheses, np.outer(signs, gains)) + signs * (self._positive - truth.mean())
+
+    def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
+        points, found = np.empty((len(trials), m)), []
+        kernels.draw_uniforms(seed, trials.start, points)
+        points.sort(axis=1)
+        work = workspaces(2 * m + len(self.p))
+        for shape, k in runs:
+            results, ends = np.empty((len(trials), 2)), np.empty((len(trials), 2 * min(k, m)), np.int64)
+            kernels.piecewise_trials(seed, trials.start, points, self._knots, self._p, shape, k, *work, results, ends)
+            risk = self._positive - gain_of_runs(ends, points, self._gains[-1], self._gain_between)
+            found.append(Outcomes(results[:, 0] / m, risk.clip(0, 1), results[:, 1] + self._positive))
+        return found
+
+    def _gain_between(self, negative: Array, positive: Array, stops: Array) -> Array:
+        return self._gain_below(self._value_at(negative) / 2 + self._value_at(positive) / 2)
+
+    def _trial_cost(self, m: int) -> int:
+        return m + len(self.p)
+
+
+def _numbers(values: Any, name: str) -> Array:
+    array, missing = containers.real(values, name)
+    if array.ndim > 1 or missing is not None:
+        raise ValueError(f"{name} must be a list of numbers, not {values!r}")
+    return np.array(array, np.float64, ndmin=1)
+
+
+def _inverse(marginal: Any) -> Any:
+    """scipy.stats names it ppf in its classic distributions, and icdf in its newer ones."""
+    return getattr(marginal, "ppf", None) or getattr(marginal, "icdf", None)
+
+
+def _is_continuous(marginal: Any) -> bool:
+    if not (hasattr(marginal, "pdf") and _inverse(marginal)):
+        return False
+    probes = np.array([0.13, 0.5, 0.91])
+    return np.allclose(marginal.cdf(_inverse(marginal)(probes)), probes)
+
+
+def _describe(marginal: Any) -> str:
+    if not hasattr(marginal, "dist"):
+        return getattr(marginal, "name", None) or str(marginal)
+    arguments = [*map(str, marginal.args), *(f"{key}={value}" for key, value in marginal.kwds.items())]
+    return f"{marginal.dist.name}({', '.join(arguments)})"
+
+
+def _positive_set(rule: Any) -> Any:
+    """The intervals on which a rule is true, up to a set of no mass."""
+    if isinstance(rule, Lookup):
+        return []
+    if isinstance(rule, Constant):
+        return [(-math.inf, math.inf)] * rule.value
+    if isinstance(rule, IntervalUnion) or (isinstance(rule, Threshold) and not rule.column):
+        rule(np.empty(0))  # refuses cuts that are times
+        if isinstance(rule, IntervalUnion):
+            return rule.intervals
+        return [(rule.cut, math.inf) if rule.direction == "above" else (-math.inf, rule.cut)]
+    raise TypeError(f"a Piecewise scores thresholds, intervals and constants on one column, not {rule!r}")
+
+
+def _suprema(hypotheses: Hypotheses, gains: Array) -> Array:
+    """For gains on consecutive parts of the axis."""
+    if not hypotheses._by_order:
+        raise TypeError(f"a Piecewise cannot score {hypotheses!r} exactly; use a Population")
+    return hypotheses._suprema(Features(np.arange(gains.shape[1], dtype=np.float64)), gains)

@@ -1,0 +1,47 @@
+"""Numba kernels: arrays in, numbers out, nothing allocated.
+
+`kernels.name` imports Numba and compiles or loads that kernel on first use; after that it is a plain
+attribute. Kernels check nothing: `radcore.inputs` has done so.
+"""
+
+import importlib
+from typing import Any
+
+_ENTRIES = {
+    "anchoring": "farthest_candidate largest_bound",
+    "buckets": "choose_grid",
+    "decimals": "midpoint midpoints",
+    "grouping": "group_gains group_sorted merge_labels split_labels",
+    "histogram": "collect_rows count_buckets count_columns mark_buckets restore_pruned value_to_reach",
+    "matrices": "sum_across sum_down",
+    "maximisers": "best_interval best_stump best_threshold best_values",
+    "packed": "pack_rows sum_columns",
+    "pairing": "keep_tallest pair_extremes",
+    "signs": "draw_signs",
+    "small_fit": "fit_batch fit_small solve_groups",
+    "tariffs": "choose_tariff choose_tariffs round_gain_rows round_gains row_units",
+    "trials": "draw_rows draw_uniforms label_rows piecewise_trials population_trials",
+    "walks": "sum_signs walk_columns walk_unions",
+}
+_HOME = {name: module for module, names in _ENTRIES.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .compiler import entry
+
+    inner = getattr(importlib.import_module(f"{__name__}.{_HOME[name]}"), name)
+    return globals().setdefault(name, entry(inner))
+
+
+def warmup() -> None:
+    """Compile or load every kernel now, so that no later call waits.
+
+    Run it while building an image. Each kernel has one signature, so this covers every input type.
+
+    >>> import radcore as rc
+    >>> rc.warmup()
+    """
+    for name in _HOME.keys() - globals().keys():
+        __getattr__(name)

@@ -1,0 +1,53 @@
+"""Argument types. A kernel's annotations are the one signature it is compiled for."""
+
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Layout(NamedTuple):
+    """What the compiler is told about an array."""
+
+    dtype: type
+    ndim: int = 1
+    order: str = "C"
+    written: bool = False
+
+
+Floats = Annotated[NDArray[Any], Layout(np.float64)]
+Ints = Annotated[NDArray[Any], Layout(np.int64)]
+Flags = Annotated[NDArray[Any], Layout(np.bool_)]
+Rows = Annotated[NDArray[Any], Layout(np.uint32)]
+Words = Annotated[NDArray[Any], Layout(np.uint64)]
+
+Floats2 = Annotated[NDArray[Any], Layout(np.float64, 2)]
+Strided2 = Annotated[NDArray[Any], Layout(np.float64, 2, "A")]
+Ints2 = Annotated[NDArray[Any], Layout(np.int64, 2)]
+Flags2 = Annotated[NDArray[Any], Layout(np.bool_, 2)]
+Rows2 = Annotated[NDArray[Any], Layout(np.uint32, 2)]
+Words2 = Annotated[NDArray[Any], Layout(np.uint64, 2)]
+
+OutFloats = Annotated[NDArray[Any], Layout(np.float64, written=True)]
+OutInts = Annotated[NDArray[Any], Layout(np.int64, written=True)]
+OutFlags = Annotated[NDArray[Any], Layout(np.bool_, written=True)]
+OutRows = Annotated[NDArray[Any], Layout(np.uint32, written=True)]
+OutWords = Annotated[NDArray[Any], Layout(np.uint64, written=True)]
+
+OutFloats2 = Annotated[NDArray[Any], Layout(np.float64, 2, written=True)]
+OutInts2 = Annotated[NDArray[Any], Layout(np.int64, 2, written=True)]
+OutFlags2 = Annotated[NDArray[Any], Layout(np.bool_, 2, written=True)]
+OutWords2 = Annotated[NDArray[Any], Layout(np.uint64, 2, written=True)]
+
+# How weights become integers, as (scale_negative, scale_positive, price_negative, price_positive):
+# a row holds round(weight * scale) units, and each unit misclassified costs price.
+Tariff = tuple[float, float, int, int]
+
+# An order-preserving map to buckets, as (centre, 1 / spread, stretch, offset, last bucket).
+Grid = tuple[float, float, float, float, float]
+
+# The shapes that a positive set may take on a sorted column; the first two combine.
+ABOVE, BELOW, INSIDE = 1, 2, 4
+
+LANES = 64
+MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast

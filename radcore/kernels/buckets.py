@@ -1,0 +1,85 @@
+"""Order-preserving buckets that stay even under heavy tails, sentinels and infinities.
+
+The map is linear within one `spread` of a centre and logarithmic beyond, where a float's bits stand in for
+its logarithm. Every step is monotone, so a poor choice of grid costs time and never changes a result.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import Grid, OutFloats
+from .compiler import kernel
+from .lanes import scratch
+
+_ONE = 0x3F800000  # the bits of float32(1)
+_TRIAL_BUCKETS = 128
+
+
+@kernel
+def _warp(value: float, centre: float, density: float) -> Any:
+    offset = np.float32((value - centre) * density)
+    size = np.float32(np.int32(np.float32(abs(offset) + np.float32(1)).view(np.int32) - _ONE))
+    return -size if offset < 0 else size
+
+
+@kernel
+def bucket_of(value: float, grid: Grid) -> Any:
+    place = _warp(value, grid[0], grid[1]) * np.float32(grid[2]) + np.float32(grid[3])
+    place = place if place > np.float32(0) else np.float32(0)
+    return np.int32(place if place < np.float32(grid[4]) else np.float32(grid[4]))
+
+
+@kernel
+def grid_over(low: float, high: float, centre: float, spread: float, buckets: int) -> Grid:
+    """A grid that spreads [low, high] over all but the two end buckets."""
+    centre = centre if abs(centre) < np.inf else 0.0
+    density = 1 / spread if 1e-300 < spread < np.inf else 1.0
+    first, last = np.float64(_warp(low, centre, density)), np.float64(_warp(high, centre, density))
+    stretch = (buckets - 3) / (last - first + 1 if last > first else 1.0)
+    return centre, density, stretch, 1.5 - first * stretch, buckets - 1.0
+
+
+@kernel
+def choose_grid(sample: OutFloats, buckets: int) -> Grid:
+    """Of a few centres and spreads, the grid that least crowds the distinct values of a sorted sample.
+
+    Overwrites the sample.
+    """
+    n = 0
+    for value in sample:
+        if abs(value) < np.inf and (n == 0 or value != sample[n - 1]):
+            sample[n] = value
+            n += 1
+    sample = sample[:n]
+    if n == 0:
+        return grid_over(0.0, 1.0, 0.0, 1.0, buckets)
+    trim = 1 if n > 8 else 0  # a sentinel is one distinct value
+    low, middle, high = sample[trim], sample[n // 2], sample[n - 1 - trim]
+    counts = scratch(_TRIAL_BUCKETS, np.int64)
+    least, chosen = n * n + 1, (middle, high - low)
+    for reach in (n, n // 4, n // 64):
+        for centre in (middle, 0.0, sample[0], sample[n - 1]):
+            spread = _distance_to_nth(sample, centre, min(reach + 1, n - 1))
+            grid = grid_over(low, high, centre, spread, _TRIAL_BUCKETS)
+            for bucket in range(_TRIAL_BUCKETS):
+                counts[bucket] = 0
+            collisions = 0
+            for value in sample:
+                bucket = bucket_of(value, grid)
+                collisions += counts[bucket]
+                counts[bucket] += 1
+            if collisions < least:
+                least, chosen = collisions, (centre, spread)
+            if least * _TRIAL_BUCKETS <= 0.75 * n * n:  # within 1.5 times an even spread
+                return grid_over(low, high, chosen[0], chosen[1], buckets)
+    return grid_over(low, high, chosen[0], chosen[1], buckets)
+
+
+@kernel
+def _distance_to_nth(sample: Any, centre: float, nth: int) -> float:
+    """How far from `centre` one must reach to hold nth + 1 of the sorted sample."""
+    reach = np.inf
+    for i in range(sample.size - nth):
+        reach = min(reach, max(centre - sample[i], sample[i + nth] - centre))
+    return reach

@@ -1,0 +1,205 @@
+"""Vectors of 64 integers, and the few machine operations that Numba does not expose.
+
+Each primitive is defined by its NumPy body and lowered to generic LLVM vector code, which LLVM fits to
+whatever registers the machine has. Lanes add, subtract and combine bits with Python's operators.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, overload, register_model
+
+from .arrays import LANES
+from .compiler import primitive
+
+Lanes = Any
+_BITS = np.arange(LANES, dtype=np.uint64)
+_WORD = ir.IntType(64)
+_MASK = ir.VectorType(ir.IntType(1), LANES)
+
+
+class LanesType(types.Type):
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"Lanes({item})")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, _vector(lanes.item.bitwidth))
+
+
+def _vector(bits: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), LANES)
+
+
+def _emit(signature: Any, build: Callable[..., Any]) -> Any:
+    """An intrinsic whose code is `build(builder, *arguments)`, with arrays passed as data pointers."""
+
+    def generate(context: Any, builder: Any, sig: Any, values: Any) -> Any:
+        arguments = [
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+            for kind, value in zip(sig.args, values)
+        ]
+        result = build(builder, *arguments)
+        return context.get_dummy_value() if sig.return_type == types.void else result
+
+    return signature, generate
+
+
+def _address(builder: Any, data: Any, start: Any, bits: int) -> Any:
+    return builder.bitcast(builder.gep(data, [start]), _vector(bits).as_pointer())
+
+
+def _lower_load(_: Any, array: Any, start: Any) -> Any:
+    bits = array.dtype.bitwidth
+    signature = LanesType(array.dtype)(array, types.int64)
+    return _emit(signature, lambda b, data, at: b.load(_address(b, data, at, bits), align=1))
+
+
+@primitive(_lower_load)
+def load(array: Any, start: int) -> Lanes:
+    """The 64 items from `start` on."""
+    return array[start : start + LANES].copy()
+
+
+def _lower_store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+    bits = array.dtype.bitwidth
+    signature = types.void(array, types.int64, lanes)
+    return _emit(signature, lambda b, data, at, v: b.store(v, _address(b, data, at, bits), align=1))
+
+
+@primitive(_lower_store)
+def store(array: Any, start: int, lanes: Lanes) -> None:
+    array[start : start + LANES] = lanes
+
+
+def _lower_splat(_: Any, value: Any) -> Any:
+    def build(b: Any, item: Any) -> Any:
+        first = b.insert_element(_vector(value.bitwidth)(None), item, _WORD(0))
+        return b.shuffle_vector(first, first, _vector(32)(None))
+
+    return _emit(LanesType(value)(value), build)
+
+
+@primitive(_lower_splat)
+def splat(value: Any) -> Lanes:
+    """`value`, a NumPy integer, in every lane."""
+    return np.full(LANES, value)
+
+
+def _lower_signs(_: Any, word: Any) -> Any:
+    plus, minus = _vector(8)([1] * LANES), _vector(8)([-1] * LANES)
+    return _emit(LanesType(types.int8)(word), lambda b, bits: b.select(b.bitcast(bits, _MASK), plus, minus))
+
+
+@primitive(_lower_signs)
+def signs(word: Any) -> Lanes:
+    """int8 lanes: +1 where the lane's bit of `word` is set, otherwise −1."""
+    return (word >> _BITS & np.uint64(1)).astype(np.int8) * np.int8(2) - np.int8(1)
+
+
+def _lower_widen(_: Any, lanes: Any) -> Any:
+    return _emit(LanesType(types.int32)(lanes), lambda b, v: b.sext(v, _vector(32)))
+
+
+@primitive(_lower_widen)
+def widen(lanes: Lanes) -> Lanes:
+    return lanes.astype(np.int32)
+
+
+def _lower_choice(comparison: str) -> Any:
+    def lower(_: Any, left: Any, right: Any) -> Any:
+        return _emit(left(left, left), lambda b, p, q: b.select(b.icmp_signed(comparison, p, q), p, q))
+
+    return lower
+
+
+@primitive(_lower_choice(">"))
+def maximum(left: Lanes, right: Lanes) -> Lanes:
+    return np.maximum(left, right)
+
+
+@primitive(_lower_choice("<"))
+def minimum(left: Lanes, right: Lanes) -> Lanes:
+    return np.minimum(left, right)
+
+
+def _lower_below(_: Any, left: Any, right: Any) -> Any:
+    return _emit(types.int64(left, left), lambda b, p, q: b.bitcast(b.icmp_unsigned("<", p, q), _WORD))
+
+
+@primitive(_lower_below)
+def below(left: Lanes, right: Lanes) -> Any:
+    """A word with one bit per lane, set where unsigned `left` is less than `right`."""
+    return np.packbits(left < right, bitorder="little").view("<i8")[0]
+
+
+def _lower_popcount(_: Any, lanes: Any) -> Any:
+    def build(b: Any, v: Any) -> Any:
+        kind = ir.FunctionType(v.type, [v.type])
+        return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.ctpop.v{LANES}i64"), [v])
+
+    return _emit(lanes(lanes), build)
+
+
+@primitive(_lower_popcount)
+def popcount(lanes: Lanes) -> Lanes:
+    """The number of bits set in each 64-bit lane."""
+    return np.unpackbits(lanes.view(np.uint8)).reshape(LANES, 64).sum(axis=1, dtype=lanes.dtype)
+
+
+def _lower_lowest_bit(_: Any, word: Any) -> Any:
+    return _emit(types.int64(types.int64), lambda b, bits: b.cttz(bits, ir.IntType(1)(0)))
+
+
+@primitive(_lower_lowest_bit)
+def lowest_bit(word: Any) -> int:
+    """The position of the lowest set bit of a non-zero word."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def _lower_scratch(_: Any, size: Any, dtype: Any) -> Any:
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    kind = types.Array(dtype.instance_type, 1, "C")
+
+    def generate(context: Any, builder: Any, sig: Any, values: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        width = _WORD(context.get_abi_sizeof(item))
+        with builder.goto_entry_block():
+            data = builder.alloca(item, size=size.literal_value)
+            data.align = 64
+        array = context.make_array(kind)(context, builder)
+        shape = [_WORD(size.literal_value)]
+        context.populate_array(array, data=data, shape=shape, strides=[width], itemsize=width, meminfo=None)
+        return array._getvalue()
+
+    return kind(size, dtype), generate
+
+
+@primitive(_lower_scratch)
+def scratch(size: int, dtype: Any) -> Any:
+    """An uninitialised array on the stack. `size` is a constant; the array dies with its kernel."""
+    return np.empty(size, dtype)
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        return _emit(left(left, left), lambda b, p, q: getattr(b, instruction)(p, q))
+
+    @overload(symbol)
+    def on_lanes(left, right):  # type: ignore[no-untyped-def]  # Numba matches it to the lambda below
+        if isinstance(left, LanesType) and left == right:
+            return lambda left, right: apply(left, right)
+        return None
+
+
+for _symbol, _instruction in ((operator.add, "add"), (operator.sub, "sub"), (operator.and_, "and_")):
+    _define_operator(_symbol, _instruction)

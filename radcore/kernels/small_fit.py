@@ -1,0 +1,131 @@
+"""Pruned ERM in one call, for columns short enough that Python's overhead would show."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import Flags, Flags2, Floats, Floats2, Ints, Ints2, OutFloats2, OutInts, OutInts2, Tariff
+from .buckets import grid_over
+from .compiler import kernel
+from .histogram import collect_rows, count_buckets, mark_buckets, restore_pruned, value_to_reach
+from .lanes import scratch
+from .maximisers import best_run
+from .tariffs import units
+
+_BUCKETS = 1024
+_CELLS = 2 * _BUCKETS
+_SURVIVORS = 384  # beyond this NumPy's sort beats counting ranks
+_SAMPLE = 8
+
+# (start, stop, groups, fp, tp, negatives, positives), then the values before and at start, and at and
+# after the run's last group. `groups` is 0 if the problem was given up.
+Solution = tuple[int, int, int, int, int, int, int, float, float, float, float]
+
+
+@kernel
+def _rank(values: Any, size: int, value: float) -> int:
+    """Counting is quadratic, but it runs in vectors and gives equal values one slot."""
+    rank = 0
+    for i in range(size):
+        rank += values[i] < value
+    return rank
+
+
+@kernel
+def _quick_grid(x: Any, buckets: int) -> Any:
+    """A grid about the quartiles of a few evenly spaced rows."""
+    sample, ordered = scratch(_SAMPLE, np.float64), scratch(_SAMPLE, np.float64)
+    for i in range(_SAMPLE):
+        sample[i] = x[(2 * i + 1) * x.size // (2 * _SAMPLE)]
+        ordered[i] = -np.inf
+    for i in range(_SAMPLE):
+        ordered[_rank(sample, _SAMPLE, sample[i])] = sample[i]
+    for i in range(1, _SAMPLE):
+        ordered[i] = ordered[i] if ordered[i] > ordered[i - 1] else ordered[i - 1]
+    centre, spread = ordered[_SAMPLE // 2], ordered[_SAMPLE - 2] - ordered[1]
+    spread = spread if spread > 0 else ordered[_SAMPLE - 1] - ordered[0]
+    reach = spread * (1.0 if buckets < _BUCKETS // 4 else 3.0)
+    return grid_over(centre - reach, centre + reach, centre, spread, buckets)
+
+
+@kernel
+def solve_groups(negative: Ints, positive: Ints, gains: OutInts, tariff: Tariff, shape: int) -> Any:
+    """The best run of as many sorted groups as `gains` has room for, as the integers of a `Solution`."""
+    n = gains.size
+    negatives = positives = fp = tp = 0
+    for i in range(n):
+        gains[i] = positive[i] * tariff[3] - negative[i] * tariff[2]
+        negatives += negative[i]
+        positives += positive[i]
+    _, start, stop = best_run(gains, shape, True)
+    for i in range(stop - start):
+        fp += negative[np.uint64(start + i)]
+        tp += positive[np.uint64(start + i)]
+    return start, stop, n, fp, tp, negatives, positives
+
+
+@kernel
+def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: int) -> Solution:
+    """The best threshold or interval. Gives up on a NaN, or if too many rows survive pruning."""
+    table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
+    rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_SURVIVORS, np.float64), scratch(_SURVIVORS, np.float64)
+    negative, positive, gains = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
+    given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
+
+    buckets = 8 + x.size // 6 if 8 + x.size // 6 < _BUCKETS else _BUCKETS
+    grid = _quick_grid(x, buckets)
+    for cell in range(2 * buckets):
+        table[cell] = 0
+    if count_buckets(x, labels, weight, tariff, grid, table):
+        return given_up
+    reach = value_to_reach(table, buckets, tariff, shape)
+    ranges = mark_buckets(table, buckets, tariff, shape, reach, live, atoms)
+    found = 0
+    if ranges[3]:
+        found, read = collect_rows(x, labels, weight, tariff, grid, live, ranges, np.inf, table, atoms, rows)
+        if read < x.size:
+            return given_up
+
+    values[0] = negative[0] = positive[0] = 0
+    for i in range(found):
+        kept[i] = x[rows[i]]
+        negative[i] = positive[i] = 0
+    for i in range(found):
+        slot, label = np.uint64(_rank(kept, found, kept[i])), labels[rows[i]]
+        mass = units(weight[rows[i]], tariff[1] if label else tariff[0]) if weight.size else 1
+        values[slot] = kept[i]
+        positive[slot] += mass * label
+        negative[slot] += mass - mass * label
+    groups = 1
+    for i in range(1, found):
+        filled = negative[i] | positive[i] != 0
+        values[groups], negative[groups], positive[groups] = values[i], negative[i], positive[i]
+        groups += filled
+    restore_pruned(values[:groups], grid, live, table, atoms, negative, positive)
+    start, stop, _, fp, tp, negatives, positives = solve_groups(negative, positive, gains[:groups], tariff, shape)
+    before, last = values[start - (start > 0)], values[stop - (stop > 0)]
+    return start, stop, groups, fp, tp, negatives, positives, before, values[start], last, values[stop % groups]
+
+
+@kernel
+def fit_batch(
+    x: Floats2, d: int, labels: Flags2, weight: Floats2, index: Ints2, scales: Floats2, prices: Ints2,
+    shape: int, columns: OutInts, counts: OutInts2, neighbours: OutFloats2,
+) -> None:  # fmt: skip
+    """`fit_small` on the d columns of each problem i, keeping the first best.
+
+    Its columns are d consecutive rows of x, and index[i] says which x, labels and weights it has.
+    """
+    for i in range(index.shape[0]):
+        tariff, best = (scales[i, 0], scales[i, 1], prices[i, 0], prices[i, 1]), -1
+        for column in range(d):
+            found = fit_small(x[index[i, 0] * d + column], labels[index[i, 1]], weight[index[i, 2]], tariff, shape)
+            value = found[4] * tariff[3] - found[3] * tariff[2]
+            if value > best or found[2] == 0:
+                best, columns[i] = value, column
+                for j, count in enumerate(found[:7]):
+                    counts[i, j] = count
+                for j, neighbour in enumerate(found[7:]):
+                    neighbours[i, j] = neighbour
+            if found[2] == 0:
+                break

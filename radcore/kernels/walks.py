@@ -1,0 +1,117 @@
+"""Rademacher suprema on sorted columns, for 64 sign vectors at once.
+
+The signs' running sum is a random walk. It advances in int8 lanes for a leg too short to overflow them,
+and each leg is then folded into int32 lanes.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import ABOVE, BELOW, INSIDE, LANES, MAX_INTERVALS, Flags, Flags2, OutInts2, Rows, Rows2, Words2
+from .compiler import kernel
+from .lanes import load, maximum, minimum, scratch, signs, splat, store, widen
+
+_LEG = 126
+_STATES = 2 * LANES * (MAX_INTERVALS + 1)
+
+
+@kernel
+def _leg(words: Any, order: Any, ends: Any, rises: Any) -> Any:
+    """Sum, lowest and highest point, and largest rise of a short walk, seen only at cuts.
+
+    `ends` is None if a cut may follow every row, and `rises` is None if the rise is not wanted.
+    """
+    run = rise = splat(np.int8(0))
+    low, high = splat(np.int8(127)), splat(np.int8(-128))
+    for i in range(order.size):
+        run = run + signs(words[order[i]])
+        if ends is None:
+            low, high = minimum(low, run), maximum(high, run)
+            if rises is not None:
+                rise = maximum(rise, run - low)
+        else:  # ties would make a branch unpredictable, so a fence hides the sum inside a group
+            fence = splat(np.int8(127 if ends[i] else -128))
+            low = minimum(low, maximum(run, splat(np.int8(-1)) - fence))
+            high = maximum(high, minimum(run, fence))
+            if rises is not None:
+                rise = maximum(rise, minimum(run - low, fence))
+    return run, low, high, rise
+
+
+@kernel
+def _walk(words: Any, order: Any, ends: Any, shape: int, rises: Any) -> Any:
+    """The supremum on one column."""
+    total = low = high = rise = splat(np.int32(0))
+    for start in range(0, order.size, _LEG):
+        rows, marks = order[start : start + _LEG], ends[start : start + _LEG]
+        cuts = np.uint8(0)
+        for i in range(marks.size):
+            cuts = np.uint8(cuts + np.uint8(marks[i]))
+        if cuts == 0 or cuts == marks.size:
+            run, dip, peak, climb = _leg(words, rows, None, rises)
+        else:
+            run, dip, peak, climb = _leg(words, rows, marks, rises)
+        if cuts:
+            top = total + widen(peak)
+            if rises is not None:
+                rise = maximum(rise, maximum(widen(climb), top - low))
+            low, high = minimum(low, total + widen(dip)), maximum(high, top)
+        total = total + widen(run)
+    rise = maximum(rise, total - low) if shape & ABOVE else rise
+    return maximum(rise, high) if shape & BELOW else rise
+
+
+@kernel
+def _write(best: Any, out: Any) -> None:
+    values = scratch(LANES, np.int32)
+    store(values, 0, best)
+    for lane in range(LANES):
+        out[lane] = values[lane]
+
+
+@kernel
+def walk_columns(words: Words2, order: Rows2, ends: Flags2, shape: int, out: OutInts2) -> None:
+    """out[b, lane]: the best threshold or interval, on any column, for that draw's signs."""
+    for block in range(words.shape[0]):
+        best = splat(np.int32(0))
+        for column in range(order.shape[0]):
+            if shape == INSIDE:
+                best = maximum(best, _walk(words[block], order[column], ends[column], shape, shape))
+            else:
+                best = maximum(best, _walk(words[block], order[column], ends[column], shape, None))
+        _write(best, out[block])
+
+
+@kernel
+def walk_unions(words: Words2, order: Rows, ends: Flags, k: int, out: OutInts2) -> None:
+    """out[b, lane]: the best union of k ≤ MAX_INTERVALS intervals for that draw's signs.
+
+    State 2j is the best value with j intervals closed. State 2j + 1 is the best with one more open, less
+    the running sum, so that it changes only when an interval opens.
+    """
+    states = scratch(_STATES, np.int32)
+    for block in range(words.shape[0]):
+        total = splat(np.int32(0))
+        for state in range(2 * k + 1):
+            store(states, state * LANES, total)
+        for i in range(order.size):
+            total = total + widen(signs(words[block, order[i]]))
+            if ends[i]:
+                closed = splat(np.int32(0))
+                for j in range(k):
+                    opened = maximum(load(states, (2 * j + 1) * LANES), closed - total)
+                    closed = maximum(load(states, (2 * j + 2) * LANES), opened + total)
+                    store(states, (2 * j + 1) * LANES, opened)
+                    store(states, (2 * j + 2) * LANES, closed)
+        _write(load(states, 2 * k * LANES), out[block])
+
+
+@kernel
+def sum_signs(words: Words2, out: OutInts2) -> None:
+    """out[b, lane]: the sum of that draw's signs."""
+    for block in range(words.shape[0]):
+        total = splat(np.int32(0))
+        for row in range(words.shape[1]):
+            total = total + widen(signs(words[block, row]))
+        _write(total, out[block])

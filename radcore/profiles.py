@@ -1,0 +1,62 @@
+"""A column's profile: its distinct values in ascending order, with each label's weight at each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from . import kernels
+from .inputs import Features, Sample
+from .inputs.containers import Array
+from .inputs.features import sort_keys
+
+_NO_UNITS = np.empty(0, np.int64)
+_TOP_BIT = np.uint64(2**63)
+
+
+class Profile(NamedTuple):
+    """`values` are sort keys; the weights are integers on the sample's grid."""
+
+    values: Array
+    negative: Array
+    positive: Array
+
+    def gains(self, sample: Sample) -> Array:
+        price_negative, price_positive = sample.tariff[2:]
+        if price_negative == price_positive == 1:
+            return self.positive - self.negative
+        return self.positive * price_positive - self.negative * price_negative
+
+
+def full_profile(sample: Sample, column: int = 0) -> Profile:
+    """The profile of every row."""
+    features = sample.features
+    features.require_complete()
+    if features.keeps_sort:
+        return _from_order(features, column, sample.labels, sample.units())
+    return profile_of(features.column(column), sample.labels, sample.units())
+
+
+def profile_of(column: Array, labels: Array, units: Array | None) -> Profile:
+    """The profile of at least one complete row."""
+    if units is not None:
+        return _from_order(Features(column), 0, labels, units)
+    # Without weights two plain sorts will do, which are several times faster than an argsort.
+    values = sort_keys(column)
+    unsigned, flip = values.dtype == np.uint64, 2**63 - 1 if values.dtype == np.float64 else 0
+    keys = np.empty(len(values), np.int64)
+    split = kernels.split_labels((values ^ _TOP_BIT if unsigned else values).view(np.int64), labels, flip, keys)
+    first, second = keys[:split], keys[split:]
+    first.sort()
+    second.sort()
+    bits, negative, positive = np.empty((3, len(values)), np.int64)
+    groups = kernels.merge_labels(first, second, flip, bits, negative, positive)
+    distinct = bits[:groups].view(values.dtype)
+    return Profile(distinct ^ _TOP_BIT if unsigned else distinct, negative[:groups], positive[:groups])
+
+
+def _from_order(features: Features, column: int, labels: Array, units: Array | None) -> Profile:
+    order, ends = features.sorted()
+    rows, negative, positive = np.empty((3, features.m), np.int64)
+    units = _NO_UNITS if units is None else units
+    groups = kernels.group_sorted(labels, units, order[column], ends[column], rows, negative, positive)
+    return Profile(sort_keys(features.column(column).take(rows[:groups])), negative[:groups], positive[:groups])

@@ -1,0 +1,184 @@
+"""ERM for a threshold or an interval that sorts only the rows near an optimum.
+
+One pass counts each label in order-preserving buckets, which gives the exact loss at every bucket edge. A
+second pass collects the buckets that could still match the best edge. Those rows are sorted, the pruned
+weight is put back between them, and the ordinary maximiser runs on the result.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import kernels
+from .cuts import comparable
+from .inputs import Features, Sample
+from .inputs.containers import Array
+from .profiles import Profile, full_profile, profile_of
+
+SMALL = 2**15  # rows up to which one kernel call does it all
+_CHUNK = 2**15  # rows converted to float64 at a time
+_STRIDE = 2**22  # rows read between chances to see Ctrl-C, where nothing needs converting
+_COLUMNS = 64  # columns whose tables are held at once
+_FLOAT = np.dtype(np.float64)
+
+
+class Solution(NamedTuple):
+    """The best run [start, stop) of `groups` groups, its weights in units, and the values about its ends."""
+
+    start: int
+    stop: int
+    groups: int
+    fp: int
+    tp: int
+    negatives: int
+    positives: int
+    before: Any
+    first: Any
+    last: Any
+    after: Any
+
+
+def value_of(solution: Any, sample: Sample) -> int:
+    return solution[4] * sample.tariff[3] - solution[3] * sample.tariff[2]
+
+
+def exact_floats(values: Array) -> Array | None:
+    """`values` as contiguous float64, or None if that could merge two of them."""
+    values = comparable(values)
+    return np.require(values, _FLOAT, "CA") if _floats_are_exact(values) else None
+
+
+def _floats_are_exact(values: Array) -> bool:
+    if values.dtype.kind == "f" or values.itemsize < 8:
+        return True
+    return -(2**53) <= int(values.min()) and int(values.max()) <= 2**53
+
+
+def solve(sample: Sample, shape: int) -> tuple[int, Any]:
+    """The lowest column that holds a best rule of the given shape, and that rule as a `Solution`."""
+    features = sample.features
+    if features.m > SMALL:
+        return _solve_large(sample, shape, range(features.d))
+    if features.d == 1:
+        return 0, _solve_small(sample, shape, 0, features.column(0))
+    data = features.data
+    columns = np.ascontiguousarray(data.T) if isinstance(data, np.ndarray) and data.size < _STRIDE else None
+    solutions = [
+        _solve_small(sample, shape, j, features.column(j) if columns is None else columns[j])
+        for j in range(features.d)
+    ]
+    values = [value_of(solution, sample) for solution in solutions]
+    column = values.index(max(values))
+    return column, solutions[column]
+
+
+def _solve_small(sample: Sample, shape: int, position: int, column: Array) -> Any:
+    x: Array | None = column
+    if column.dtype is not _FLOAT or not column.flags.carray:
+        if column.dtype.kind in "mM":
+            sample.features.require_complete()
+        x = exact_floats(column)
+    if x is not None:
+        solution = kernels.fit_small(x, sample.labels, sample.weight, sample.tariff, shape)
+        if solution[2]:
+            return solution
+    if sample.features.m < SMALL // 8:
+        return _solve_profile(full_profile(sample, position), sample, shape)
+    return _solve_large(sample, shape, range(position, position + 1))[1]
+
+
+def _solve_profile(profile: Profile, sample: Sample, shape: int) -> Solution:
+    gains = np.empty(len(profile.values), np.int64)
+    counts = kernels.solve_groups(profile.negative, profile.positive, gains, sample.tariff, shape)
+    start, stop, groups = counts[:3]
+    neighbours = profile.values[[start - 1, start, stop - 1, stop % groups]].tolist()
+    return Solution(*counts, *neighbours)
+
+
+def _solve_large(sample: Sample, shape: int, positions: range) -> tuple[int, Solution]:
+    features = sample.features
+    if any(features.column(j).dtype.kind in "mM" for j in positions):
+        features.require_complete()
+    buckets = int(np.clip(features.m // (64 if len(positions) == 1 else 128), 256, 8192))
+    best: tuple[int, Solution] | None = None
+    reach = 0
+    for first in range(0, len(positions), _COLUMNS):
+        group = positions[first : first + _COLUMNS]
+        grids = [_plan(features, j, buckets) for j in group]
+        tables = _count(sample, group, grids, buckets)
+        reach = max(reach, *(kernels.value_to_reach(table, buckets, sample.tariff, shape) for table in tables))
+        for j, grid, table in zip(group, grids, tables):
+            profile = _condense(sample, j, shape, grid, table, reach)
+            if profile is None and best is not None:
+                continue
+            if profile is None:  # nothing here beats a constant, or else another column does better
+                profile = Profile(np.zeros(1), table[::2].sum(keepdims=True), table[1::2].sum(keepdims=True))
+            solution = _solve_profile(profile, sample, shape)
+            if best is None or value_of(solution, sample) >= reach:
+                best = j, solution
+                reach = max(reach, value_of(solution, sample) + 1)
+    assert best is not None
+    return best
+
+
+def _plan(features: Features, position: int, buckets: int) -> tuple[float, ...]:
+    step = features.m // min(1024, 64 + features.m // 512) | 1
+    sample = comparable(features.column(position))[::step].astype(_FLOAT)
+    sample.sort()
+    return kernels.choose_grid(sample, buckets)
+
+
+def _chunks(sample: Sample, values: Array) -> Iterator[tuple[int, Array, Array, Array]]:
+    """(first row, x as float64, labels, weight) in pieces, so that no dtype or layout is copied whole."""
+    ready = values.dtype is _FLOAT and values.flags.aligned and (values.ndim == 2 or values.flags.c_contiguous)
+    size = max((_STRIDE if ready else _CHUNK) // values[0].size, 1024)
+    for start in range(0, len(values), size):
+        rows = slice(start, start + size)
+        x = values[rows] if ready else values[rows].astype(_FLOAT)
+        yield start, x, sample.labels[rows], sample.weight[rows]
+
+
+def _count(sample: Sample, group: range, grids: list[tuple[float, ...]], buckets: int) -> Array:
+    features, tables, missing = sample.features, np.zeros((len(group), 2 * buckets), np.int64), False
+    data = features.data
+    if len(group) > 1 and isinstance(data, np.ndarray) and abs(data.strides[0]) > abs(data.strides[1]):
+        for _, *rows in _chunks(sample, comparable(data[:, group.start : group.stop])):
+            missing |= kernels.count_columns(*rows, sample.tariff, np.array(grids), tables)
+    else:
+        for j, grid, table in zip(group, grids, tables):
+            for _, *rows in _chunks(sample, comparable(features.column(j))):
+                missing |= kernels.count_buckets(*rows, sample.tariff, grid, table)
+    if missing:
+        features.require_complete()
+    return tables
+
+
+def _condense(
+    sample: Sample, position: int, shape: int, grid: tuple[float, ...], table: Array, reach: int
+) -> Profile | None:
+    """A short profile with the same rules of value `reach` or more as the column's; None if it has none."""
+    buckets, column = len(table) // 2, sample.features.column(position)
+    live, atoms = np.empty(buckets, bool), np.empty(buckets)
+    ranges = kernels.mark_buckets(table, buckets, sample.tariff, shape, reach, live, atoms)
+    if ranges[3] == 0:
+        return None
+    exact_to = np.inf if column.dtype.kind == "f" else 2.0**53 - 1  # past it, equal floats may hide unequal x
+    marks = sample.tariff, grid, live, ranges, exact_to, table, atoms
+    buffer = np.empty(min(len(column), _CHUNK), np.uint32)
+    pieces, room = [], len(column) // 4  # beyond that, sorting everything costs no more
+    for start, x, labels, weight in _chunks(sample, comparable(column)):
+        done = 0
+        while done < len(x):
+            found, read = kernels.collect_rows(x[done:], labels[done:], weight[done:], *marks, buffer)
+            pieces.append(np.add(buffer[:found], start + done, dtype=np.intp))
+            done, room = done + read, room - found
+            if room < 0:
+                return full_profile(sample, position)
+    rows = np.concatenate(pieces)
+    if not rows.size:
+        return None
+    profile = profile_of(column[rows], sample.labels[rows], sample.units(rows))
+    values = profile.values.astype(_FLOAT, copy=False)
+    kernels.restore_pruned(values, grid, live, table, atoms, profile.negative, profile.positive)
+    return profile

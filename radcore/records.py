@@ -1,0 +1,36 @@
+"""What results have in common."""
+
+import dataclasses
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def trusted(kind: type[T], **fields: Any) -> T:
+    """A frozen dataclass from values known to be right. Its own constructor would double a small fit's time."""
+    record = object.__new__(kind)
+    record.__dict__.update(fields)
+    return record
+
+
+class HoldsArrays:
+    """For frozen dataclasses: their arrays are read-only, and compare by value."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
+    def __eq__(self, other: object) -> bool:
+        names = [field.name for field in dataclasses.fields(self)]  # type: ignore[arg-type]
+        return type(other) is type(self) and all(_same(vars(self)[name], vars(other)[name]) for name in names)
+
+
+def _same(left: Any, right: Any) -> bool:
+    return bool(np.array_equal(left, right) if isinstance(left, np.ndarray) else left == right)

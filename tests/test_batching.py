@@ -1,0 +1,57 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import radcore as rc
+
+from .cases import CLASSES, column
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("workers", [1, 2])
+def test_leading_axes_broadcast(name, workers):
+    hypotheses, table, _ = CLASSES[name]
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 30, (3, 1, 40, 2) if table else (3, 1, 40)).astype(float)
+    x[1, 0, 5] = np.nan
+    y, weight, cost = rng.choice([-1, 1], (4, 40)), rng.integers(0, 3, (3, 4, 40)) / 10, np.array([1, 2, 0.3, 9])
+    for weighted in (False, True):
+        options = {"balanced": weighted, "nan_policy": "omit"}
+        fits = rc.erm_many(hypotheses, x, y, weight=weight if weighted else None, cost_fn=cost, workers=workers, **options)
+        assert fits.shape == fits.risk.shape == (3, 4)
+        for i, j in np.ndindex(3, 4):
+            fit = rc.erm(hypotheses, x[i, 0], y[j], weight=weight[i, j] if weighted else None, cost_fn=cost[j], **options)
+            assert fits[i, j] == fits[i][j] == fit
+            assert (fits.loss[i, j], fits.risk[i, j]) == (fit.loss, fit.risk)
+        assert pickle.loads(pickle.dumps(fits)) == fits
+
+
+@pytest.mark.parametrize("m", [2000, 40_000])
+@pytest.mark.parametrize("shape", ["uniform", "huge int64", "float32", "nanoseconds"])
+def test_a_shared_x_with_problems_that_do_and_do_not_prune(m, shape):
+    x = column(m, shape)[0]
+    y = np.stack([column(m, shape, labels)[1] for labels in ("step", "alternating", "noise")])
+    assert list(rc.erm_many(rc.Thresholds(), x, y)) == [rc.erm(rc.Thresholds(), x, row) for row in y]
+
+
+def test_the_core_shape_is_never_squeezed():
+    assert rc.erm_many(rc.Thresholds(), np.ones((5, 1)), np.ones((5, 1))).shape == (5,)
+    assert rc.erm_many(rc.Thresholds(), np.ones((0, 3)), [0, 1, 1]).shape == (0,)
+    assert rc.erm_many(rc.Thresholds(), [1, 2], [0, 1])[()].cut == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"y": np.ones((3, 2))}, "do not broadcast"),
+        ({"y": [0, 1, 1]}, "unequal lengths"),
+        ({"x": [[1, 2], [3, np.nan]]}, r"first at row 1 of problem \(1,\)"),
+        ({"weight": [[1, 1], [0, 0]]}, "total weight is zero"),
+        ({"cost_fp": [1, -1]}, "cost_fp"),
+        ({"y": [[0, 1], [1, 1]], "balanced": True}, "both classes"),
+    ],
+)
+def test_a_bad_problem_is_named(change, message):
+    with pytest.raises(ValueError, match=message):
+        rc.erm_many(rc.Thresholds(), **{"x": [[1, 2], [3, 4]], "y": [0, 1], **change})
