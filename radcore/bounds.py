@@ -23,6 +23,8 @@ __all__ = [
 
 def _real(value: Any, name: str, low: float, high: float = math.inf, *, closed: bool = True) -> Any:
     """`value` as floats in [low, high], or in (low, high) if not `closed`."""
+    if type(value) in (int, float) and low < value < min(high, 1e308):
+        return np.float64(value)
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" and not all(isinstance(item, (int, float)) for item in array.flat):
         raise TypeError(f"{name} must be a real number or an array of them, not {value!r}")
@@ -120,10 +122,9 @@ def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
     >>> round(binomial_upper(0, 100, 0.05), 4)
     0.0295
     """
-    from scipy.special import betainccinv
-
     k, rows = _trials(errors, m)
-    return _plain(np.where(k < rows, betainccinv(k + 1, np.where(k < rows, rows - k, 1), _delta(delta)), 1.0))
+    limit = _beta_quantile(k + 1, np.where(k < rows, rows - k, 1), _delta(delta), upper=True)
+    return _plain(np.where(k < rows, limit, 1.0))
 
 
 def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
@@ -132,10 +133,31 @@ def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
     >>> round(binomial_lower(100, 100, 0.05), 4)
     0.9705
     """
-    from scipy.special import betaincinv
-
     k, rows = _trials(errors, m)
-    return _plain(np.where(k > 0, betaincinv(np.where(k > 0, k, 1), rows - k + 1, _delta(delta)), 0.0))
+    limit = _beta_quantile(np.where(k > 0, k, 1), rows - k + 1, _delta(delta), upper=False)
+    return _plain(np.where(k > 0, limit, 0.0))
+
+
+def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:
+    """The point with `level` of Beta(a, b) above or below it.
+
+    SciPy's inverse misses at some counts past 10⁷ rows and at tiny levels, so its tail is checked, and a miss
+    is found again by bisection on the float's bits.
+    """
+    from scipy import special
+
+    tail, inverse = (special.betaincc, special.betainccinv) if upper else (special.betainc, special.betaincinv)
+    points = np.asarray(inverse(a, b, level))
+    missed = ~(np.abs(tail(a, b, points) - level) <= 1e-6 * level)
+    if missed.any():
+        a, b, level = (np.broadcast_to(part, points.shape)[missed] for part in (a, b, level))
+        low, high = np.zeros(len(a), np.int64), np.ones(len(a)).view(np.int64)
+        for _ in range(62):
+            middle = low + (high - low) // 2
+            past = (tail(a, b, middle.view(np.float64)) <= level) == upper
+            low, high = np.where(past, low, middle), np.where(past, middle, high)
+        points[missed] = (high if upper else low).view(np.float64)
+    return points
 
 
 def _trials(errors: Any, m: Any) -> tuple[Any, Any]:

@@ -40,7 +40,7 @@ class Complexity(HoldsArrays):
 
     def upper(self, delta: float = 0.05) -> float:
         """A bound on this sample's R that holds with probability 1 − δ over the draws."""
-        t = -math.log(options.probability(delta, "delta"))
+        t = -math.log(options.delta(delta))
         return self.value + (0 if self.exact else self._magnitude * math.sqrt(8 * t / (self.m * self.draws)))
 
     def __float__(self) -> float:

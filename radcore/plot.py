@@ -74,7 +74,7 @@ def loss(curve: Curve, certificate: Certificate | None = None, *, ax: Axes | Non
         entries.append((ax.axhline(fit.risk, color="C3", linestyle=":"), f"chosen rule: {fit.rule}"))
     if certificate is not None and certificate.cut_interval is not None and len(x):
         ends = [_position(end) if _is_bounded(end) else edge for end, edge in zip(certificate.cut_interval, (x.min(), x.max()))]
-        label = f"holds the best cut (δ = {certificate.delta:g})"
+        label = f"holds a best cut (δ = {certificate.delta:g})"
         entries.append((ax.axvspan(ends[0], ends[1], color="C1", alpha=0.25, linewidth=0), label))
     ax.set(xlabel="cut", ylabel="risk on the sample")
     _legend(ax, entries)

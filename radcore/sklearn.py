@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.utils import _safe_indexing, check_random_state, get_tags, indexable
+from sklearn.utils import _safe_indexing, assert_all_finite, check_random_state, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -40,6 +40,8 @@ class _BinaryClassifier(ClassifierMixin, BaseEstimator):
         if (gaps := containers.missing_entries(containers.Raw(y))) is not None:
             raise containers.missing_error("y", gaps, "drop those rows first")
         self.classes_ = _classes(y)
+        if len(self.classes_) == 0:
+            raise ValueError("y is empty: it has 0 samples")
         if len(self.classes_) > 2:
             raise ValueError(f"Only binary classification is supported, but y has {len(self.classes_)} classes")
         labels = self.classes_.tolist()
@@ -54,6 +56,8 @@ class _BinaryClassifier(ClassifierMixin, BaseEstimator):
 
 def _classes(y: Array) -> Array:
     """The sorted labels. scikit-learn's check sorts y, so it is shown only those."""
+    if y.dtype.kind == "f":
+        assert_all_finite(y, input_name="y")
     others = y[y != y[:1]]
     classes = np.unique(np.concatenate([y[:1], others[:1]]) if (others == others[:1]).all() else y)
     check_classification_targets(classes if len(classes) <= 2 else y)

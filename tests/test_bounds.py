@@ -35,6 +35,12 @@ def test_clopper_pearson_inverts_the_binomial(delta):
     np.testing.assert_allclose(binom.sf(k - 1, 1000, bounds.binomial_lower(k, 1000, delta)), delta, rtol=1e-8)
 
 
+@pytest.mark.parametrize(("k", "m", "delta"), [(999, 10**9, 0.05), (1000, 10**9, 0.05), (2, 5, 1e-130)])
+def test_counts_at_which_scipys_inverse_misses(k, m, delta):
+    assert binom.cdf(k, m, bounds.binomial_upper(k, m, delta)) <= delta * (1 + 1e-6)
+    assert binom.sf(k - 1, m, bounds.binomial_lower(k, m, delta)) == pytest.approx(delta, rel=1e-6, abs=0)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [((1, 10, 0), "delta"), ((1, 10, np.nan), "delta"), ((11, 10, 0.1), "errors"), ((0, 0, 0.1), "m must")],

@@ -36,8 +36,8 @@ class HypothesisClass(Protocol):
         """The rule h with the largest Σ gains[i]·h(x)[i], and that sum.
 
         x is a read-only array or the caller's frame, without missing rows. `gains` is float64, and may have
-        been multiplied by a positive number. A rule maps such an x to m booleans. Guarantees hold only if
-        the maximum is exact.
+        been multiplied by a positive number. A rule maps such an x to m booleans, each from its own row
+        alone. Guarantees hold only if the maximum is exact and the class does not depend on the sample.
         """
 
 

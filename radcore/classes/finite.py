@@ -20,7 +20,8 @@ from .base import Hypotheses, Listing, SignMaximiser, Tallied, at_most_all_label
 class Finite(Hypotheses):
     """N rules fixed in advance: the 0/1 columns of an (m, N) x, or else the given `rules` on their own x.
 
-    `rademacher` and `supremum` also take columns of real losses. Ties go to the first rule. ERM takes O(mN).
+    Each rule predicts a row from that row alone. `rademacher` and `supremum` also take columns of real losses.
+    Ties go to the first rule. ERM takes O(mN).
 
     >>> import radcore as rc
     >>> rc.erm(rc.Finite(), [[1, 0], [1, 1]], [0, 1]).rule

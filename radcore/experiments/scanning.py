@@ -66,14 +66,14 @@ def scan(
     >>> import radcore as rc
     >>> table = rc.scan(rc.Thresholds(), rc.Piecewise([0.5], [0.2, 0.8]), [10, 1000], trials=500, rng=0)
     >>> table["excess"].reshape(2, 500).mean(axis=1).round(2)
-    array([0.1, 0. ])
+    array([0.09, 0.  ])
     """
     owns, knowns = [adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions")
     knowns, sizes = list(map(as_distribution, knowns)), [options.count(size, "m") for size in _listed(m, "m")]
     numbers, threads, asked = _read_trials(trials), options.workers(workers), read_measures(measures)
     stored = {**asked, **dict.fromkeys(BOUNDED[name] for name in asked if name in BOUNDED)}
     computed = {"true_risk" if name == "excess" else name: function for name, function in stored.items()}
-    design = Design(tuple(owns), computed, options.probability(delta, "delta"), options.seed(rng))
+    design = Design(tuple(owns), computed, options.delta(delta), options.seed(rng))
     grid = len(owns), len(knowns), len(sizes)
     _check_memory(grid, numbers.stop - numbers.start, len(stored), max(sizes), threads)
     if len(set(sizes)) < len(sizes):

@@ -18,6 +18,8 @@ from ..kernels.arrays import ABOVE
 from ..profiles import full_profile
 from . import limits
 
+_MASS_SHARE = 0.01  # of the walk's alpha, for a limit on the mass that it has passed
+
 
 class Anchored(NamedTuple):
     risk_upper: float
@@ -46,7 +48,8 @@ def anchor(
     """The anchored limits for the ERM fit of one chain. Limits past `caps` (risk, excess) are not pursued."""
     chain = Chain.of(full_profile(sample, column), shape)
     centre = int(max(np.searchsorted(chain.fp, fit.fp), np.searchsorted(chain.tp, fit.tp)))
-    level, (cost_fp, cost_fn) = math.log(2 / alpha), sample.costs
+    level, (cost_fp, cost_fn) = math.log(2 / (alpha * (1 - _MASS_SHARE))), sample.costs
+    slack = math.sqrt(math.log(2 / (alpha * _MASS_SHARE)) / (2 * fit.m))
     risk = excess = 0.0
     ends = []
     # Against a best cut with fewer positives the chosen one adds false positives, and the other way round.
@@ -56,7 +59,7 @@ def anchor(
     ):
         terms = _mixture(fit.m, *costs)
         ends.append(far := kernels.farthest_candidate(created, removed, centre, end, terms, level))
-        walk = created, removed, centre, far, fit.m, terms, level
+        walk = created, removed, centre, far, fit.m, terms, level, slack
         reach = int(max(abs(created[far] - created[centre]), abs(removed[far] - removed[centre])))
         knots, base = _best_risk_limits(fit.m, errors, costs, reach, beta)
         risk = kernels.largest_bound(*walk, knots, base, risk, caps[0])

@@ -36,6 +36,10 @@ class Certificate:
     def __str__(self) -> str:
         lines = [f"{self._advice()}. With {wording.confidence(self.delta)} confidence, all of this holds:"]
         lines += [f"- {statement}." for statement in self._statements()]
+        if self.vacuous and self.rows_needed:
+            lines.append(f"As an estimate, about {self.rows_needed:,} rows would help.")
+        elif self.vacuous:
+            lines.append("More rows alone may not help.")
         return "\n".join([*lines, self._assumption()])
 
     def _advice(self) -> str:
@@ -54,21 +58,20 @@ class Certificate:
         seen = f"{self.fit.risk * 100:.3g}%" if plain else f"{self.fit.risk:.3g}"
         statements = [f"Its {name} on new data is at most {amount(self.risk_upper, '%')} ({seen} on these rows)"]
         if self.vacuous:
-            remedy = f"about {self.rows_needed:,} rows would help" if self.rows_needed else "more rows alone may not help"
-            statements[0] += f". This bound is vacuous, as no rule could do worse; {remedy}"
+            statements[0] += ". This bound is vacuous: no rule could do worse"
         for rate, lower in (("recall", self.recall_lower), ("specificity", self.specificity_lower)):
             if lower is not None:
                 digits = 3 + (lower > 0.999) + 2 * (lower > 0.9999)
                 statements.append(f"Its {rate} on new data is at least {wording.percent(lower, False, digits)}%")
         if self.excess_upper is not None and not self.vacuous:
-            statements.append(f"No rule of {self.hypotheses!r} does more than {amount(self.excess_upper, ' points', 2)} better")
+            statements.append(f"No rule of the class does more than {amount(self.excess_upper, ' points', 2)} better")
         if self.cut_interval is not None:
-            statements.append(f"The best cut lies in {wording.interval(*self.cut_interval)}")
+            statements.append(f"A best cut lies in {wording.interval(*self.cut_interval)}")
         return statements
 
     def _assumption(self) -> str:
         text = f"This assumes that these {self.fit.m:,} rows are independent, and that new rows are drawn like them"
         if self.fit.omitted:
             text += f" and complete ({self.fit.omitted:,} with missing values were omitted)"
-        chosen = "The rule" if self.hypotheses is None else "Any model behind x"
-        return f"{text}. {chosen} must have been made without these rows."
+        chosen = "The rule" if self.hypotheses is None else "The class of rules"
+        return f"{text}.\n{chosen}, and any model behind x, must have been chosen without these rows."

@@ -59,7 +59,7 @@ class Request(NamedTuple):
         wanted = {"recall": recall, "specificity": specificity}
         floors = {rate: options.probability(floor, rate) for rate, floor in wanted.items() if floor is not None}
         method = options.choice(method, "method", ("best", "rademacher"))
-        return Request(classes, options.probability(delta, "delta"), method, floors, np.random.default_rng(rng))
+        return Request(classes, options.delta(delta), method, floors, np.random.default_rng(rng))
 
     @property
     def layout(self) -> Any:
@@ -85,14 +85,14 @@ def certify(
     """The ERM rule, and what it is worth on new data from any distribution that gave these rows independently.
 
     `method="best"` uses the tightest bounds that apply, and "rademacher" the lecture notes' route. With a
-    `recall` or `specificity` floor, the rule is the best of those that meet it on new data. With a list of
-    classes, δ is shared and the one with the lowest bound wins, the first among equals. Other options and ties
+    `recall` or `specificity` floor, the rule has the least loss among those sure to meet it on new data. With a
+    list of classes, δ is shared and the one with the lowest bound wins, the first among equals. Other options and ties
     are those of `erm`. Thresholds cost one sort; `rng` matters only where R is simulated.
 
     >>> import radcore as rc
     >>> found = rc.certify(rc.Thresholds(), range(1000), [0] * 600 + [1] * 400)
-    >>> found.fit.cut, found.risk_upper < 0.01, found.cut_interval
-    (600, True, (590, 609))
+    >>> found.fit.cut, round(found.risk_upper, 3), found.cut_interval
+    (600, 0.013, (590, 609))
     """
     request = Request.read(hypotheses, delta, method, recall, specificity, rng)
     sample = read_sample(x, y, request.layout, None, positive, cost_fp, cost_fn, balanced, nan_policy)
@@ -189,14 +189,15 @@ def evaluate(
 ) -> Certificate:
     """A certificate for a rule, a `Fit` or any function of x that was chosen without these rows.
 
-    The bounds are Clopper-Pearson limits, in O(m). With `rates`, recall and specificity get lower limits too,
+    A function must predict each row from that row alone. The bounds are Clopper-Pearson limits, in O(m).
+    With `rates`, recall and specificity get lower limits too,
     and each of the three statements a third of δ. Other options are those of `erm`.
 
     >>> import radcore as rc
     >>> round(rc.evaluate(rc.Threshold(50), range(100), [0] * 50 + [1] * 50).risk_upper, 4)
     0.0295
     """
-    alpha = options.probability(delta, "delta") / (3 if rates else 1)
+    alpha = options.delta(delta) / (3 if rates else 1)
     if isinstance(rule, Fit):
         conventional = rule.labels in ((0, 1), (-1, 1))
         rule, positive = rule.rule, rule.labels[1] if positive is None and not conventional else positive

@@ -16,15 +16,15 @@ _MOST_ROWS = 2**62
 def sample_size(hypotheses: Any, epsilon: float, delta: float = 0.05, *, d: int | None = None) -> int:
     """Rows that give ERM an excess risk of at most ε with probability 1 − δ, for every distribution.
 
-    It is the least m at which the best of the bounds in docs/theory.md reaches ε, for unit costs and d
+    It is found by bisection on the best of the bounds in docs/theory.md, for unit costs and d
     columns. A certificate from actual data is usually far narrower.
 
     >>> import radcore as rc
     >>> rc.sample_size(rc.Thresholds(), 0.05, 0.05)
-    6501
+    5560
     """
     own, target = adopt(hypotheses), options.probability(epsilon, "epsilon")
-    rows = rows_for_excess(own, target, options.probability(delta, "delta"), options.columns(d))
+    rows = rows_for_excess(own, target, options.delta(delta), options.columns(d))
     if rows is None:
         raise ValueError(f"no number of rows up to 2**62 guarantees an excess risk of {epsilon} for {own!r}")
     return rows

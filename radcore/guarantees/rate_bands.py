@@ -40,7 +40,7 @@ def bands(curve: Curve, delta: float = 0.05) -> Bands:
         raise TypeError(f"bands takes the result of curve(), not {type(curve).__name__}")
     if curve._terms.scales is not None:
         raise ValueError("bands needs a curve without weights: its limits count independent rows")
-    alpha = options.probability(delta, "delta") / 4
+    alpha = options.delta(delta) / 4
     limits = []
     for hits, misses in ((curve.tp, curve.fn), (curve.tn, curve.fp)):
         upper = _upper_limits(int(hits[0] + misses[0]), alpha)

@@ -49,7 +49,7 @@ class Selection:
         winner = f"model {self.best}" if self.name is None else str(self.name)
         complete = f" and complete ({self.omitted:,} with missing values were omitted)" if self.omitted else ""
         return (
-            f"The best of {self.models:,} models is {winner}, with mean loss {self.risk:.4g}. "
+            f"The best of {self.models:,} models on these rows is {winner}, with mean loss {self.risk:.4g}. "
             f"With {wording.confidence(self.delta)} confidence, all of this holds:\n"
             f"- Its mean loss on new data is at most {wording.figure(self.risk_upper, True, 4)}.\n"
             f"- No other model does more than {wording.figure(self.excess_upper, True)} better.\n"
@@ -80,7 +80,7 @@ def select(
     >>> found.best, round(found.risk_upper, 2)
     (1, 0.4)
     """
-    delta, threads = options.probability(delta, "delta"), options.workers(workers)
+    delta, threads = options.delta(delta), options.workers(workers)
     low, high = options.span(loss_range, "loss_range")
     features = read_features(losses, "table", name="losses")
     omit = options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+_LEAST_DELTA = 1e-50
+
 
 def number(value: Any, name: str) -> float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
@@ -20,6 +22,13 @@ def probability(value: Any, name: str) -> float:
     """A number strictly between 0 and 1."""
     if not 0 < number(value, name) < 1:
         raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}")
+    return float(value)
+
+
+def delta(value: Any) -> float:
+    """A chance of failure, large enough that its smallest shares are still ordinary floats."""
+    if probability(value, "delta") < _LEAST_DELTA:
+        raise ValueError(f"delta={value!r} is below the limit of {_LEAST_DELTA}")
     return float(value)
 
 

@@ -54,11 +54,12 @@ def _lookup(knots: Any, values: Any, count: int) -> float:
 @kernel
 def largest_bound(
     created: Ints, removed: Ints, centre: int, end: int, m: int, terms: Floats2, level: float,
-    knots: Ints, limits: Floats2, best: float, cap: float,
+    slack: float, knots: Ints, limits: Floats2, best: float, cap: float,
 ) -> float:  # fmt: skip
     """The largest, over candidates from `centre` to `end`, of base + the widest gap not rejected.
 
     The base is limits[0] at −a, plus limits[1] at b, plus limits[2] at b − a, each rising along `knots`.
+    The mass not yet passed is at most its share of the rows plus `slack`.
     The result is at least `best` and at most `cap`.
     """
     step, near, size = 1 if end > centre else -1, 0, 1
@@ -69,14 +70,17 @@ def largest_bound(
         b, most_b = abs(removed[centre + step * near] - removed[centre]), abs(removed[centre + step * far] - removed[centre])
         base = _lookup(knots, limits[0], -least_a) + _lookup(knots, limits[1], most_b)
         base += _lookup(knots, limits[2], most_b - least_a)
-        rest, low = m - a - most_b, max(best - base, 0.0)
+        rest = m - a - most_b
+        unpassed = min(1.0, rest / m + slack)
+        low = max(best - base, 0.0) / unpassed
         if _rejects(terms, level, a, b, rest, low):
             near, size = far + 1, 2 * size
         elif size > 1:
             size = (size + 3) // 4
         else:
             tolerance = _TOLERANCE * max(best - origin, cap / m / 100)
-            best, near = base + _widest_gap(terms, level, a, b, rest, low, tolerance, cap), near + 1
+            gap = _widest_gap(terms, level, a, b, rest, low, tolerance / unpassed, cap / unpassed)
+            best, near = base + gap * unpassed, near + 1
     return min(best, cap)
 
 

@@ -1,0 +1,171 @@
+"""The fastest plain NumPy we could write for each job. None of it checks its input or builds a rule."""
+
+import numpy as np
+
+
+def threshold_by_search(x, y):
+    """Sort each label, and find each positive among the negatives."""
+    positive, negative = np.sort(x.compress(y)), np.sort(x.compress(~y))
+    return len(negative) + (np.arange(len(positive)) - negative.searchsorted(positive)).min(initial=len(positive) - len(negative))
+
+
+def _merged(x, y):
+    """Sort each label, and merge the two runs with a stable sort. Equal values put their positives first."""
+    positives = np.count_nonzero(y)
+    both = np.concatenate([x.compress(y), x.compress(~y)])
+    both[:positives].sort()
+    both[positives:].sort()
+    order = both.argsort(kind="stable")
+    return both, order, positives
+
+
+def threshold_by_merge(x, y):
+    _, order, positives = _merged(x, y)
+    places = np.flatnonzero(order < positives)
+    return len(x) - positives + (2 * np.arange(positives) - places).min(initial=2 * positives - len(x))
+
+
+def running_sum(x, gains):
+    """The sum of the gains below each cut."""
+    order = x.argsort()
+    ascending, sums = x.take(order), gains.take(order).cumsum()
+    ends = ascending[1:] != ascending[:-1]
+    return sums if ends.all() else np.append(sums[:-1].compress(ends), sums[-1])
+
+
+def signs_of(y):
+    return y.view(np.int8) * np.int8(2) - np.int8(1)
+
+
+def weighted_threshold(x, y, weight):
+    sums = running_sum(x, weight * signs_of(y))
+    return weight @ y - sums[-1] + min(0, sums.min())
+
+
+def intervals(x, y, k):
+    sums = np.concatenate([[0], running_sum(x, signs_of(y))], dtype=np.int32)
+    closed = np.zeros_like(sums)
+    for step in range(k):
+        closed -= sums
+        np.maximum.accumulate(closed, out=closed)
+        closed += sums
+        if step < k - 1:
+            np.maximum.accumulate(closed, out=closed)
+    return np.count_nonzero(y) - closed.max()
+
+
+def stump(x, y):
+    signs, best = signs_of(y), 0
+    for column in x.T:
+        sums = running_sum(np.ascontiguousarray(column), signs)
+        best = max(best, sums.max(), sums[-1] - min(0, sums.min()))
+    return np.count_nonzero(y) - best
+
+
+def presorted_stump(order, gains):
+    """For columns without ties."""
+    best, sums = 0, np.empty_like(gains)
+    for rows in order:
+        np.cumsum(gains.take(rows, out=sums, mode="clip"), out=sums)
+        best = max(best, sums.max(), sums[-1] - min(0, sums.min()))
+    return best
+
+
+def many_thresholds(x, y):
+    """For rows without ties."""
+    order = x.argsort(axis=1)
+    order += np.arange(0, x.size, x.shape[1])[:, None]
+    sums = signs_of(y).take(order).cumsum(axis=1, dtype=np.int16)
+    return (x.shape[1] - sums[:, -1]) // 2 + np.minimum(0, sums.min(axis=1))
+
+
+def random_signs(rng, draws, m):
+    return signs_of(np.unpackbits(rng.integers(0, 256, (draws, -(-m // 8)), np.uint8), axis=1, count=m))
+
+
+def rademacher(x, draws, supremum):
+    """For columns without ties. Sums are int16, as no walk of this length leaves that range."""
+    rng, m, total = np.random.default_rng(0), len(x), 0
+    orders = [None] if x.ndim == 1 else np.ascontiguousarray(x.T).argsort(axis=1)
+    for start in range(0, draws, step := max(1, 2**19 // m)):
+        signs = random_signs(rng, min(step, draws - start), m)
+        walks = ((signs if rows is None else signs.take(rows, axis=1)).cumsum(axis=1, dtype=np.int16) for rows in orders)
+        total += np.max([supremum(walk) for walk in walks], axis=0).clip(0).sum(dtype=np.int64)
+    return 2 * total / (draws * m)
+
+
+def highest(walk):
+    return walk.max(axis=1)
+
+
+def highest_either_way(walk):
+    return np.maximum(walk.max(axis=1), walk[:, -1] - walk.min(axis=1))
+
+
+def largest_rise(walk):
+    return (walk - np.minimum.accumulate(walk, axis=1).clip(max=0)).max(axis=1)
+
+
+def finite_rademacher(losses, draws):
+    signs = random_signs(np.random.default_rng(0), draws, len(losses)).astype(losses.dtype)
+    return 2 * (signs @ losses).max(axis=1).mean() / len(losses)
+
+
+def scan(m, trials, flip=0.2):
+    """The default measures for thresholds when y is x > ½ with a share flipped. Returns their means."""
+    rng, found = np.random.default_rng(0), np.empty((trials, 4))
+    edges, sums = np.empty(m + 2), np.zeros(m + 1, np.int32)
+    edges[0], edges[-1], x = 0, 1, edges[1:-1]
+    for trial in range(trials):
+        rng.random(out=x)
+        x.sort()
+        np.cumsum(signs_of((x > 0.5) ^ (rng.random(m) < flip)), out=sums[1:])
+        errors = (sums + (m - sums[-1]) // 2) / m
+        best = errors.argmin()
+        risks = np.abs(edges - 0.5) * (1 - 2 * flip) + flip
+        true = flip + (1 - 2 * flip) * abs((edges[best] + edges[best + 1]) / 2 - 0.5)
+        found[trial] = errors[best], true, true - flip, (np.maximum(risks[:-1], risks[1:]) - errors).max()
+    return found.mean(axis=0)
+
+
+def curve(x, y):
+    both, order, positives = _merged(x, y)
+    ascending = both.take(order)
+    starts = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]]))
+    tp = (order < positives)[::-1].cumsum()[len(x) - 1 - starts]
+    return ascending.take(starts), tp, len(x) - starts - tp
+
+
+def best_f1(x, y):
+    _, tp, fp = curve(x, y)
+    return (2 * tp / (tp + fp + tp[0])).max()
+
+
+def split_gap(x, y, splits):
+    """Both gaps for thresholds on an even number of distinct x."""
+    m, order = len(x), x.argsort()
+    x, signs = x[order], signs_of(y[order])
+    test = np.random.default_rng(0).permuted(np.tile(np.arange(m) < m // 2, (splits, 1)), axis=1)
+    errors = []
+    for half in (test, ~test):
+        sums = np.zeros((splits, m + 1), np.int32)
+        np.cumsum(signs * half, axis=1, out=sums[:, 1:])
+        errors.append(sums + (m // 2 - sums[:, -1:]) // 2)
+    gaps = (errors[0] - errors[1]) / (m // 2)
+    return gaps.max(axis=1).mean(), gaps[np.arange(splits), errors[1].argmin(axis=1)].mean()
+
+
+def representativeness(x, y, flip=0.2):
+    sums = np.concatenate([[0], running_sum(x, signs_of(y))])
+    risks = np.abs(np.concatenate([[0], np.sort(x), [1]]) - 0.5) * (1 - 2 * flip) + flip
+    return (np.maximum(risks[:-1], risks[1:]) - (sums + (len(x) - sums[-1]) // 2) / len(x)).max()
+
+
+def memoriser(x, y):
+    groups = np.unique(x, return_inverse=True)[1]
+    return np.count_nonzero(y) - np.bincount(groups, signs_of(y)).clip(0).sum()
+
+
+def by_group(x, y, groups):
+    keys, codes = np.unique(groups, return_inverse=True)
+    return [threshold_by_merge(x[codes == code], y[codes == code]) for code in range(len(keys))]

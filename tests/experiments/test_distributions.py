@@ -1,0 +1,94 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import radcore as rc
+
+from ..cases import CLASSES, tiny
+from ..classes.test_custom import AboveByBruteForce
+
+EDGES, P = [0.2, 0.45, 0.8], [0.7, 0.1, 0.9, 0.4]
+
+
+@pytest.mark.parametrize("marginal", [None, stats.norm(0.4, 0.3), stats.cauchy()])
+def test_piecewise_risk_is_the_long_run_error(marginal):
+    known = rc.Piecewise(EDGES, P, marginal)
+    x, y = known.sample(400_000, 0)
+    assert stats.kstest(x[:5000], (marginal or stats.uniform()).cdf).pvalue > 0.001
+    for rule in (rc.Constant(True), rc.Threshold(0.3), rc.Threshold(0.9, "below"), rc.IntervalUnion([(-1, 0.1), (0.5, 2)])):
+        assert known.risk(rule) == pytest.approx(np.mean(rule(x) != y), abs=0.003)
+    for hypotheses in (rc.Thresholds(), rc.Stumps(), rc.Intervals(1), rc.Intervals(2)):
+        assert 0 <= known.risk(rc.erm(hypotheses, x, y)) - known.best_risk(hypotheses) < 0.001
+
+
+@pytest.mark.parametrize("name", ["above", "below", "both", "interval", "two intervals"])
+@pytest.mark.parametrize("seed", range(5))
+def test_representativeness_against_a_fine_grid(name, seed):
+    known, hypotheses = rc.Piecewise(EDGES, P), CLASSES[name][0]
+    x, y = known.sample(6, seed)
+    x = x.round(1 if seed % 2 else 9)  # ties, and points on edges
+    cuts = np.unique([*np.linspace(-0.1, 1.1, 7), *EDGES, *(x - 1e-9), *(x + 1e-9)])
+    if "interval" in name:
+        ends = (c for k in range(hypotheses.k + 1) for c in itertools.combinations(cuts, 2 * k))
+        sets = [list(zip(c[::2], c[1::2])) for c in ends]
+    else:
+        sets = [[(cut, 2)] for cut in cuts] * (name != "below") + [[(-1, cut)] for cut in cuts] * (name != "above")
+    knots = np.array([0, *EDGES, 1])
+
+    def gap(intervals):
+        inside = sum(np.clip(high, knots[:-1], knots[1:]) - np.clip(low, knots[:-1], knots[1:]) for low, high in intervals)
+        called = sum((low <= x) & (x <= high) for low, high in intervals)
+        return np.diff(knots) @ P + np.sum(inside * (1 - 2 * np.array(P))) - np.mean(called != y)
+
+    gaps = np.array([gap(intervals) for intervals in sets])
+    assert rc.representativeness(hypotheses, x, y, known) == pytest.approx(gaps.max(), abs=1e-7)
+    assert rc.representativeness(hypotheses, x, y, known, two_sided=True) == pytest.approx(abs(gaps).max(), abs=1e-7)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@given(data=st.data())
+def test_a_population_against_brute_force(name, data):
+    hypotheses, table, labellings = CLASSES[name]
+    x, y = data.draw(tiny(table, most=7))
+    rows = data.draw(st.lists(st.integers(0, len(y) - 1), min_size=1, max_size=6))
+    known, wrong = rc.Population(x, y), np.array(labellings(x)) != y
+    gaps = wrong.mean(axis=1) - wrong[:, rows].mean(axis=1)
+    assert known.best_risk(hypotheses) == wrong.mean(axis=1).min()
+    assert rc.representativeness(hypotheses, x[rows], y[rows], known) == pytest.approx(gaps.max())
+    assert rc.representativeness(hypotheses, x[rows], y[rows], known, two_sided=True) == pytest.approx(abs(gaps).max())
+
+
+def test_a_population_keeps_names_and_exact_values_in_its_own_copy():
+    frame = pd.DataFrame({"a": [0.5, 0.5, 0.5], "id": [2**60, 2**60 + 1, 2**60 + 2]})
+    known = rc.Population(frame, ["n", "n", "y"], positive="y")
+    frame["id"] = 0
+    x, y = known.sample(50, 0)
+    assert known.risk(rc.erm(rc.Stumps(), x, y)) == 0
+    assert rc.representativeness(rc.Stumps(), x[["id", "a"]], y, known) == rc.representativeness(rc.Stumps(), x, y, known) > 0
+
+
+def test_other_classes():
+    known, rules = rc.Piecewise([0.5], [0.2, 0.8]), [rc.Threshold(0.25), rc.Constant(False)]
+    assert known.best_risk(rc.AllFunctions()) == pytest.approx(0.2)
+    assert rc.representativeness(rc.AllFunctions(), *known.sample(50, 0), known) == pytest.approx(0.8)
+    assert known.best_risk(rc.Finite(rules)) == pytest.approx(0.35)
+    assert rc.representativeness(rc.Finite(rules), [0.3], [0], known) == pytest.approx(0.5)
+    with pytest.raises(TypeError, match="use a Population"):
+        known.best_risk(AboveByBruteForce())
+    rows = rc.Population(*known.sample(30, 0))
+    x, y = rows.sample(9, 0)
+    assert rc.representativeness(AboveByBruteForce(), x, y, rows) == rc.representativeness(rc.Thresholds(), x, y, rows)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [([0.5], [0.1]), ([0.5], [0.1, 2]), ([0.6, 0.5], [0, 1, 0]), ([3], [0, 1]), ([np.nan], [0, 1]), ([1], [0, 1], stats.poisson(2))],
+)
+def test_a_bad_piecewise_is_refused(arguments):
+    with pytest.raises((ValueError, TypeError)):
+        rc.Piecewise(*arguments)
