@@ -17,8 +17,6 @@ from .inputs.containers import Array
 from .inputs.samples import check_scale
 from .threads import for_each
 
-_TASK = 2**20  # values handed to a kernel at a time
-
 
 def erm_many(
     hypotheses: Any,
@@ -104,20 +102,11 @@ class _Builder:
 def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | None:
     """Every column of every problem in compiled code; None if x is not exact as floats."""
     first = batch.features(0)
-    x, count, d = _float_columns(batch), len(batch.index), first.d
-    if x is None:
+    if (x := _float_columns(batch)) is None:
         return None
     scales, prices = _tariffs(batch)
-    columns, counts, neighbours = np.zeros(count, np.int64), np.empty((count, 7), np.int64), np.empty((count, 4))
-    step = max(1, _TASK // (batch.m * d))
-
-    def solve(start: int) -> None:
-        part = slice(start, start + step)
-        outputs = columns[part], counts[part], neighbours[part]
-        tariffs = scales[part], prices[part]
-        kernels.fit_batch(x, d, batch.labels, batch.weight, batch.index[part], *tariffs, hypotheses._shape, *outputs)
-
-    for_each(solve, range(0, count, step), workers)
+    problems = x, first.d, batch.labels, batch.weight, batch.index
+    columns, counts, neighbours = pruning.solve_many(*problems, hypotheses._shape, (scales, prices), workers)
     done = counts[:, 2] > 0
     if batch.weighted:
         done &= ~too_coarse(*counts.T[3:], scales.T)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import kernels
 from .inputs.containers import Array
 from .inputs.samples import Tariff
 from .kernels.arrays import ABOVE
@@ -23,12 +24,9 @@ class Chain(NamedTuple):
 
     @staticmethod
     def of(profile: Profile, shape: int) -> Chain:
-        step = -1 if shape == ABOVE else 1
         fp, tp = np.empty((2, len(profile.values) + 1), np.int64)
-        fp[0] = tp[0] = 0
-        np.cumsum(profile.negative[::step], out=fp[1:])
-        np.cumsum(profile.positive[::step], out=tp[1:])
-        return Chain(profile.values[::step], fp, tp, shape)
+        kernels.accumulate(profile.negative, profile.positive, shape == ABOVE, fp, tp)
+        return Chain(profile.values[::-1] if shape == ABOVE else profile.values, fp, tp, shape)
 
     @property
     def fn(self) -> Array:
@@ -39,13 +37,13 @@ class Chain(NamedTuple):
         return self.tp - self.fp if tariff[2] == tariff[3] else self.tp * tariff[3] - self.fp * tariff[2]
 
     def best(self, scores: Array, allowed: Array | None = None) -> int | None:
-        """The allowed rule with the top score: a constant first, then the fewest positives."""
-        if allowed is None:
-            first = int(scores.argmax())
-        elif (candidates := np.flatnonzero(allowed)).size:
+        """The allowed rule with the top score: a constant first, then the fewest positives. NaN never wins."""
+        first = int(scores.argmax())
+        if allowed is not None or scores[first] != scores[first]:
+            candidates = np.flatnonzero((scores == scores) & (True if allowed is None else allowed))
+            if not candidates.size:
+                return None
             first = int(candidates[scores[candidates].argmax()])
-        else:
-            return None
         last_ties = scores[-1] == scores[first] and (allowed is None or allowed[-1])
         return len(self.values) if first and last_ties else first
 

@@ -118,23 +118,22 @@ class Curve:
         >>> rc.curve([1, 2, 3, 4, 5], [0, 1, 0, 0, 1]).best("precision", recall=0.9).cut
         2
         """
-        allowed = np.ones(len(self), bool)
+        scores, allowed = self._scores(objective), None
         constraints = {"recall": recall, "specificity": specificity, "precision": precision}
+        constraints = {name: limits for name, limits in constraints.items() if limits is not None}
         for name, limits in constraints.items():
-            if limits is not None:
-                low, high = options.rate_range(limits, name)
-                allowed &= (low <= getattr(self, name)) & (getattr(self, name) <= high)
-        if not allowed.any():
-            wanted = " and ".join(f"{name}={limits}" for name, limits in constraints.items() if limits is not None)
+            (low, high), rate = options.rate_range(limits, name), getattr(self, name)
+            allowed = (low <= rate) & (rate <= high) & (True if allowed is None else allowed)
+        if allowed is not None and not allowed.any():
+            wanted = " and ".join(f"{name}={limits}" for name, limits in constraints.items())
             raise ValueError(f"no cut meets {wanted} on this sample")
-        scores = self._scores(objective)
-        allowed &= scores == scores
-        if not allowed.any():
+        index = self._chain.best(scores, allowed)
+        if index is None:
             raise ValueError(f"the objective {objective!r} is undefined at every cut allowed; is a class absent?")
         if objective in _RATIOS and self._chain.fp[-1] + self._chain.tp[-1] > _FLOATS_SUFFICE:
-            allowed = self._exactly_best(objective, allowed & (scores >= scores[allowed].max() - 1e-14))
-            scores = np.zeros(len(self))
-        return self[self._chain.best(scores, allowed)]  # type: ignore[index]
+            close = (scores >= scores[index] - 1e-14) & (True if allowed is None else allowed)
+            index = self._chain.best(np.zeros(len(self)), self._exactly_best(objective, close))
+        return self[index or 0]
 
     def _scores(self, objective: Any) -> Array:
         if not callable(objective):

@@ -7,10 +7,9 @@ import numpy as np
 from . import kernels
 from .inputs import Features, Sample
 from .inputs.containers import Array
-from .inputs.features import sort_keys
+from .sorting import count_labels, sort_keys
 
 _NO_UNITS = np.empty(0, np.int64)
-_TOP_BIT = np.uint64(2**63)
 
 
 class Profile(NamedTuple):
@@ -40,18 +39,7 @@ def profile_of(column: Array, labels: Array, units: Array | None) -> Profile:
     """The profile of at least one complete row."""
     if units is not None:
         return _from_order(Features(column), 0, labels, units)
-    # Without weights two plain sorts will do, which are several times faster than an argsort.
-    values = sort_keys(column)
-    unsigned, flip = values.dtype == np.uint64, 2**63 - 1 if values.dtype == np.float64 else 0
-    keys = np.empty(len(values), np.int64)
-    split = kernels.split_labels((values ^ _TOP_BIT if unsigned else values).view(np.int64), labels, flip, keys)
-    first, second = keys[:split], keys[split:]
-    first.sort()
-    second.sort()
-    bits, negative, positive = np.empty((3, len(values)), np.int64)
-    groups = kernels.merge_labels(first, second, flip, bits, negative, positive)
-    distinct = bits[:groups].view(values.dtype)
-    return Profile(distinct ^ _TOP_BIT if unsigned else distinct, negative[:groups], positive[:groups])
+    return Profile(*count_labels(column, labels))
 
 
 def _from_order(features: Features, column: int, labels: Array, units: Array | None) -> Profile:

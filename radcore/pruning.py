@@ -15,6 +15,7 @@ from .cuts import comparable
 from .inputs import Features, Sample
 from .inputs.containers import Array
 from .profiles import Profile, full_profile, profile_of
+from .threads import for_each
 
 SMALL = 2**15  # rows up to which one kernel call does it all
 _CHUNK = 2**15  # rows converted to float64 at a time
@@ -58,32 +59,56 @@ def _floats_are_exact(values: Array) -> bool:
 def solve(sample: Sample, shape: int) -> tuple[int, Any]:
     """The lowest column that holds a best rule of the given shape, and that rule as a `Solution`."""
     features = sample.features
-    if features.m > SMALL:
+    if features.m > SMALL or (features.d > 1 and features.m > SMALL // 8):
         return _solve_large(sample, shape, range(features.d))
     if features.d == 1:
-        return 0, _solve_small(sample, shape, 0, features.column(0))
-    data = features.data
+        return 0, _solve_small(sample, shape, 0, features.column(0), 0)
+    data, best, floor = features.data, (0, None), 0
     columns = np.ascontiguousarray(data.T) if isinstance(data, np.ndarray) and data.size < _STRIDE else None
-    solutions = [
-        _solve_small(sample, shape, j, features.column(j) if columns is None else columns[j])
-        for j in range(features.d)
-    ]
-    values = [value_of(solution, sample) for solution in solutions]
-    column = values.index(max(values))
-    return column, solutions[column]
+    for j in range(features.d):
+        solution = _solve_small(sample, shape, j, features.column(j) if columns is None else columns[j], floor)
+        if (value := value_of(solution, sample)) >= floor:
+            best, floor = (j, solution), value + 1
+    return best
 
 
-def _solve_small(sample: Sample, shape: int, position: int, column: Array) -> Any:
+class Solutions(NamedTuple):
+    """For each problem: its best column, and the integers and the values of its `Solution`."""
+
+    columns: Array
+    counts: Array
+    neighbours: Array
+
+
+def solve_many(
+    x: Array, d: int, labels: Array, weight: Array, index: Array, shape: Any,
+    tariffs: tuple[Array, Array] | None = None, workers: int = 1,
+) -> Solutions:  # fmt: skip
+    """Small problems, laid out as `kernels.fit_batch` takes them. One that was given up has no groups."""
+    count, step = len(index), max(1, _STRIDE // 8 // (x.shape[1] * d))
+    scales, prices = tariffs or (np.ones((count, 2)), np.ones((count, 2), np.int64))
+    found = Solutions(np.empty(count, np.int64), np.empty((count, 7), np.int64), np.empty((count, 4)))
+
+    def solve_part(start: int) -> None:
+        part = slice(start, start + step)
+        outputs = (output[part] for output in found)
+        kernels.fit_batch(x, d, labels, weight, index[part], scales[part], prices[part], shape, *outputs)
+
+    for_each(solve_part, range(0, count, step), workers)
+    return found
+
+
+def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor: int) -> Any:
     x: Array | None = column
     if column.dtype is not _FLOAT or not column.flags.carray:
         if column.dtype.kind in "mM":
             sample.features.require_complete()
         x = exact_floats(column)
     if x is not None:
-        solution = kernels.fit_small(x, sample.labels, sample.weight, sample.tariff, shape)
+        solution = kernels.fit_small(x, sample.labels, sample.weight, sample.tariff, shape, floor)
         if solution[2]:
             return solution
-    if sample.features.m < SMALL // 8:
+    if sample.m <= SMALL // 4:
         return _solve_profile(full_profile(sample, position), sample, shape)
     return _solve_large(sample, shape, range(position, position + 1))[1]
 
@@ -166,7 +191,8 @@ def _condense(
     exact_to = np.inf if column.dtype.kind == "f" else 2.0**53 - 1  # past it, equal floats may hide unequal x
     marks = sample.tariff, grid, live, ranges, exact_to, table, atoms
     buffer = np.empty(min(len(column), _CHUNK), np.uint32)
-    pieces, room = [], len(column) // 4  # beyond that, sorting everything costs no more
+    # Past this many rows, sorting them all costs no more. With most buckets live, that is clear early.
+    pieces, room = [], len(column) // (4 if 2 * np.count_nonzero(live) < buckets else 32)
     for start, x, labels, weight in _chunks(sample, comparable(column)):
         done = 0
         while done < len(x):

@@ -26,6 +26,7 @@ class Restriction(Sequence[Any]):
 
     size: int
     _member: Callable[[int], Any]
+    _labellings: Callable[[], Array] | None
     _features: Features
 
     def __len__(self) -> int:
@@ -57,6 +58,8 @@ class Restriction(Sequence[Any]):
                 f"{_count(self.size)} labellings of {m:,} rows are past the limit of {MAX_CELLS:,} cells; "
                 "index or iterate over the restriction instead"
             )
+        if self._labellings is not None:
+            return interruptibly(self.size * m // 64, self._labellings)
         labellings = np.empty((self.size, m), bool)
         for row, rule in zip(labellings, self):
             row[:] = apply(rule, self._features)

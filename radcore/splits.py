@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from . import kernels
 from .classes import Hypotheses, adopt
 from .complexity import MAX_DRAWS, mean_and_error
 from .inputs import Sample, options, read_sample
 from .inputs.containers import Array
 from .inputs.features import shared
 from .records import HoldsArrays
-from .rules import apply
 from .threads import for_each
 
 SPLITS = 256
@@ -68,19 +68,20 @@ def split_gap(
 def gaps_of(hypotheses: Hypotheses, sample: Sample, splits: int, seed: int, workers: int) -> SplitGap:
     if sample.m < 2:
         raise ValueError("a split needs at least 2 rows")
-    m, features, truth = sample.m, shared(sample.features), sample.labels
+    m, truth = sample.m, sample.labels
+    sample = Sample(shared(sample.features), truth)
     tested, trained = m // 2, m - m // 2
-    values, erm_gaps, step = np.empty(splits), np.empty(splits), max(1, 2**17 // m)
+    values, erm_gaps, step = np.empty(splits), np.empty(splits), max(1, 2**15 // m)
+    signs = np.where(truth, -1, 1)
 
     def work(first: int) -> None:
-        count = min(step, splits - first)
-        held_out = np.random.default_rng([seed, first]).permuted(np.tile(np.arange(m) < tested, (count, 1)), axis=1)
-        shares = np.where(held_out, trained, -tested)  # of L_S1 − L_S2, times both sizes
-        suprema = hypotheses._suprema(features, np.where(truth, -shares, shares))
-        values[first : first + count] = (suprema + shares @ truth) / (tested * trained)
-        for i, rows in enumerate(held_out):
-            wrong = apply(hypotheses._erm(sample.take(~rows))[0], features) != truth
-            erm_gaps[first + i] = shares[i] @ wrong / (tested * trained)
+        held_out = np.empty((min(step, splits - first), m), bool)
+        kernels.draw_halves(seed, first, held_out)
+        shares = held_out * m - tested  # of L_S1 − L_S2, times both sizes
+        suprema = hypotheses._suprema(sample.features, shares * signs)
+        values[first : first + step] = (suprema + shares @ truth) / (tested * trained)
+        wrong = hypotheses._predictions_from(sample, ~held_out) != truth
+        erm_gaps[first : first + step] = np.einsum("ij,ij->i", shares, wrong) / (tested * trained)
 
-    for_each(work, range(0, splits, step), workers, m * features.d)
+    for_each(work, range(0, splits, step), workers, m * sample.features.d)
     return SplitGap(*mean_and_error(values), *mean_and_error(erm_gaps), splits, values)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import random_walks
-from ..inputs import Features
+from ..inputs import Features, Sample
 from ..inputs.containers import Array
 from ..inputs.features import check_rows
+from ..profiles import full_profile
 from ..rules import Lookup, Rule, row_groups
-from .base import Hypotheses, Listing, SignMaximiser, by_unpacking, exactly, whole_gains
+from .base import Hypotheses, Listing, SignMaximiser, Tallied, by_unpacking, exactly, whole_gains
 from .runs import NEVER
 
 
@@ -34,6 +35,16 @@ class AllFunctions(Hypotheses):
         groups, members = row_groups(features.columns())
         return _remember(features, members[_group_sums(groups, len(members), whole_gains(gains)[0]) > 0])
 
+    def _erm(self, sample: Sample) -> Tallied:
+        features = sample.features
+        if features.d > 1:
+            return super()._erm(sample)
+        profile, dtype = full_profile(sample), features.column(0).dtype
+        chosen = profile.gains(sample) > 0
+        stored = Features(profile.values.view(dtype) if dtype.kind in "mM" else profile.values.astype(dtype), features.names, features.zoned)
+        weights = profile.negative @ chosen, profile.positive @ chosen, profile.negative.sum(), profile.positive.sum()
+        return _remember(stored, np.flatnonzero(chosen)), *map(int, weights)
+
     def _suprema(self, features: Features, gains: Array) -> Array:
         groups, members = row_groups(features.columns())
         return exactly(functools.partial(_positive_sums, groups, len(members)), gains)
@@ -48,7 +59,7 @@ class AllFunctions(Hypotheses):
 
     def _list(self, features: Features) -> Listing:
         members = row_groups(features.columns())[1]
-        return 2 ** len(members), functools.partial(_subset, features, members)
+        return Listing(2 ** len(members), functools.partial(_subset, features, members))
 
     def _growth(self, m: int, d: int | None) -> int:
         check_rows(m, "the sample")

@@ -16,7 +16,14 @@ from ..matrices import unpack_signs
 from ..rules import apply
 
 Tallied = tuple[Any, int, int, int, int]  # a rule, then fp, tp, negatives and positives in units
-Listing = tuple[int, Callable[[int], Any]]  # the size of H_S, and its member at an index
+
+
+class Listing(NamedTuple):
+    """H_S: its size, its member at an index, and optionally a quick way to all its labellings."""
+
+    size: int
+    member: Callable[[int], Any]
+    labellings: Callable[[], Array] | None = None
 
 
 class SignMaximiser(NamedTuple):
@@ -63,6 +70,10 @@ class Hypotheses:
     def _erm_within(self, sample: Sample, most_fp: int, most_fn: int) -> Tallied | None:
         """The best rule with at most these errors of each kind, or None if there is none."""
         raise NotImplementedError
+
+    def _predictions_from(self, sample: Sample, subsets: Array) -> Array:
+        """For each subset of the rows, what ERM on that subset predicts for every row."""
+        return np.array([apply(self._erm(sample.take(rows))[0], sample.features) for rows in subsets])
 
     def _suprema(self, features: Features, gains: Array) -> Array:
         """The largest value for each row of gains."""

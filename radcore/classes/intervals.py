@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from .. import kernels, random_walks
-from ..cuts import comparable, cuts_between, from_number
+from ..cuts import cuts_between, from_number
 from ..inputs import Features, Sample, options
 from ..inputs.containers import Array
-from ..inputs.features import MAX_ROWS, sort_keys
+from ..inputs.features import MAX_ROWS
 from ..kernels.arrays import INSIDE, LANES, MAX_INTERVALS
 from ..profiles import full_profile
 from ..records import trusted
 from ..rules import IntervalUnion, Rule
+from ..sorting import distinct_values, sort_keys
 from .base import Hypotheses, Listing, SignMaximiser, Tallied, exactly, whole_gains
-from .runs import ALWAYS, NEVER, Runs, cut_positions, group_sizes
+from .runs import ALWAYS, NEVER, Runs, labellings_from
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Intervals(Runs):
         if self.k == 1:
             return super()._maximize(features, gains)
         ends = self._best_ends(_grouped(features, whole_gains(gains)[0]))
-        return union_rule(features, _distinct_values(features), ends)
+        order, is_end = features.sorted()
+        return union_rule(features, sort_keys(features.column(0)[order[0, is_end[0]]]), ends)
 
     def _suprema(self, features: Features, gains: Array) -> Array:
         def values(whole: Array) -> Array:
@@ -95,13 +97,23 @@ class Intervals(Runs):
         return SignMaximiser(run, 2 + 4 * k * features.m / LANES)
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
-        if self.k == 1 and len(group_sizes(features)) == features.m:
+        if self.k == 1 and len(distinct_values(features.column(0))[0]) == features.m:
             return random_walks.largest_rise(features.m)
         return None
 
     def _list(self, features: Features) -> Listing:
-        values = _distinct_values(features)
-        return self._growth(len(values), 1), functools.partial(self._member, features, values)
+        values = distinct_values(features.column(0))[0]
+        member, labellings = (functools.partial(make, features, values) for make in (self._member, self._labellings))
+        return Listing(self._growth(len(values), 1), member, labellings)
+
+    def _labellings(self, features: Features, values: Array) -> Array:
+        u, cuts, parts = len(values), np.zeros((1, 0), np.int64), [np.zeros((1, features.m), bool)]
+        for size in range(1, min(2 * self.k, u + 1) + 1):  # each set of cuts is a smaller set below its last cut
+            counts = [math.comb(last, size - 1) for last in range(u + 1)]
+            cuts = np.column_stack([np.concatenate([cuts[:count] for count in counts]), np.repeat(range(u + 1), counts)])
+            if size % 2 == 0:
+                parts.append(labellings_from(features.column(0), values, cuts))
+        return np.concatenate(parts)
 
     def _member(self, features: Features, values: Array, index: int) -> Rule:
         """By number of intervals, and then in the combinatorial number system on their cuts."""
@@ -164,11 +176,6 @@ def union_between(features: Features, ends: Array, size: int, before: Array, aft
     cuts: list[Any] = [from_number(number, dtype, 0 in features.zoned) for number in numbers]
     cuts[0], cuts[-1] = -math.inf if ends[0] == 0 else cuts[0], math.inf if ends[-1] == size else cuts[-1]
     return trusted(IntervalUnion, intervals=tuple(zip(cuts[::2], cuts[1::2])))
-
-
-def _distinct_values(features: Features) -> Array:
-    rows = features.sorted()[0][0].take(cut_positions(features)[:-1])
-    return sort_keys(comparable(features.column(0)).take(rows))
 
 
 def _grouped(features: Features, gains: Array) -> Array:

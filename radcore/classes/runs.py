@@ -9,13 +9,14 @@ import numpy as np
 
 from .. import kernels, pruning
 from ..chains import Chain
-from ..cuts import comparable, cut_between
+from ..cuts import comparable, cut_between, cuts_between
 from ..inputs import Features, Sample
 from ..inputs.containers import Array
 from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES
 from ..profiles import full_profile
 from ..records import trusted
 from ..rules import Constant, IntervalUnion, Rule, Threshold
+from ..sorting import sort_keys
 from .base import Hypotheses, SignMaximiser, Tallied, exactly, whole_gains
 
 NEVER, ALWAYS = Constant(False), Constant(True)
@@ -73,6 +74,24 @@ class Runs(Hypotheses):
         """(column, start, stop) of the best rule on sorted columns."""
         raise NotImplementedError
 
+    def _predictions_from(self, sample: Sample, subsets: Array) -> Array:
+        features, count = sample.features, len(subsets)
+        small = self._shape and features.d == 1 and features.m <= pruning.SMALL
+        x = pruning.exact_floats(features.column(0)) if small else None
+        if x is None:
+            return super()._predictions_from(sample, subsets)
+        index = np.zeros((count, 3), np.int64)
+        index[:, 2] = np.arange(count)
+        found = pruning.solve_many(x[None], 1, sample.labels[None], subsets.astype(np.float64), index, self._shape)
+        (start, stop, size), dtype = found.counts.T[:3], features.column(0).dtype
+        before, first, last, after = np.ascontiguousarray(found.neighbours.T, np.float64 if dtype.kind == "f" else np.int64)
+        low = np.where(start > 0, cuts_between(before, first, dtype), -np.inf)
+        high = np.where(stop < size, cuts_between(after, last, dtype), np.inf)
+        predictions = (x >= np.where(start < stop, low, np.nan)[:, None]) & (x <= high[:, None])
+        if not size.all():
+            predictions[size == 0] = super()._predictions_from(sample, subsets[size == 0])
+        return predictions
+
     def _suprema(self, features: Features, gains: Array) -> Array:
         def values(whole: Array) -> Array:
             out = np.empty(len(whole), np.int64)
@@ -102,17 +121,11 @@ def _as_sample(features: Features, gains: Array) -> Sample | None:
     return Sample(features, gains > 0, weight, tariff=(1.0, 1.0, 1, 1))
 
 
-def cut_positions(features: Features, column: int = 0) -> Array:
-    """The u + 1 positions of the sorted column at which a rule can start or stop."""
-    return np.concatenate([[0], np.flatnonzero(features.sorted()[1][column]) + 1])
-
-
-def group_sizes(features: Features) -> Array:
-    """How many rows hold each distinct value of one column, in ascending order of value."""
-    if features.keeps_sort:
-        return np.diff(cut_positions(features))
-    values = np.sort(comparable(features.column(0)))
-    ends = values[1:] != values[:-1]
-    if ends.all():
-        return np.broadcast_to(1, features.m)
-    return np.diff(np.flatnonzero(ends), prepend=-1, append=features.m - 1)
+def labellings_from(column: Array, values: Array, ends: Array) -> Array:
+    """A labelling for each row of `ends`, which lists the cuts among the distinct `values` where it changes."""
+    narrow = np.min_scalar_type(len(values))
+    ranks, ends = values.searchsorted(sort_keys(column)).astype(narrow), ends.astype(narrow)
+    labellings = ranks >= ends[:, :1]
+    for side in range(1, ends.shape[1]):
+        labellings ^= ranks >= ends[:, side, None]
+    return labellings

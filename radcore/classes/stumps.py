@@ -43,7 +43,17 @@ class Stumps(Runs):
 
     def _list(self, features: Features) -> Listing:
         members = np.flatnonzero(_first_appearances(*features.sorted()))
-        return len(members) + 2, functools.partial(self._member, features, members)
+        member, labellings = (functools.partial(make, features, members) for make in (self._member, self._labellings))
+        return Listing(len(members) + 2, member, labellings)
+
+    def _labellings(self, features: Features, members: Array) -> Array:
+        m, (chains, lasts) = features.m, np.divmod(members, max(features.m - 1, 1))
+        labellings, places = np.zeros((len(members) + 2, m), bool), np.empty(m, np.min_scalar_type(m))
+        labellings[1], edges = True, chains.searchsorted(np.arange(2 * features.d + 1))
+        for rows, first, stop in zip(_chains_of(features.sorted()[0]), edges, edges[1:]):
+            places[rows] = np.arange(m)
+            np.less_equal(places, lasts[first:stop, None].astype(places.dtype), out=labellings[first + 2 : stop + 2])
+        return labellings
 
     def _member(self, features: Features, members: Array, index: int) -> Rule:
         if index < 2:
@@ -63,15 +73,18 @@ class Stumps(Runs):
         return math.log(2 * d * cells), 1
 
 
+def _chains_of(columns: Array) -> list[Array]:
+    """Chain 2j takes sorted column j from the top, and chain 2j + 1 from the bottom."""
+    return [chain for column in columns for chain in (column[::-1], column)]
+
+
 def _first_appearances(order: Array, ends: Array) -> Array:
     """[c, s]: whether the first s + 1 rows of chain c are a labelling that no earlier chain gives.
 
-    Chain 2j takes column j from the top, and chain 2j + 1 from the bottom. Sums of random keys propose which
-    sets of rows are equal, and each proposal is then checked, so the answer is exact.
+    Sums of random keys propose which sets of rows are equal. Each proposal is checked, so the answer is exact.
     """
     d, m = order.shape
-    chains = [rows for column in order for rows in (column[::-1], column)]
-    is_cut = np.stack([marks for column in ends[:, :-1] for marks in (column[::-1], column)])
+    chains, is_cut = _chains_of(order), np.stack(_chains_of(ends[:, :-1]))
     for seed in itertools.count():
         keys = np.random.default_rng(seed).integers(2**64, size=m + 2 * d, dtype=np.uint64)
         sums = np.stack([keys.take(rows[:-1]).cumsum() for rows in chains], axis=1)

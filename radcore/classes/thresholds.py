@@ -5,6 +5,9 @@ from __future__ import annotations
 import functools
 import math
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from .. import kernels, random_walks
 from ..inputs import Features, options
@@ -12,8 +15,9 @@ from ..inputs.containers import Array
 from ..inputs.features import MAX_ROWS
 from ..kernels.arrays import ABOVE, BELOW
 from ..rules import Rule
+from ..sorting import distinct_values
 from .base import Listing
-from .runs import Runs, cut_positions, group_sizes
+from .runs import Runs, labellings_from
 
 _SHAPES = {"above": ABOVE, "below": BELOW, "both": ABOVE | BELOW}
 
@@ -36,7 +40,7 @@ class Thresholds(Runs):
     def __post_init__(self) -> None:
         options.choice(self.direction, "direction", tuple(_SHAPES))
 
-    @property
+    @functools.cached_property
     def _shape(self) -> int:
         return _SHAPES[self.direction]
 
@@ -44,7 +48,7 @@ class Thresholds(Runs):
         return 0, *kernels.best_threshold(gains, order[0], ends[0], self._shape)[1:]
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
-        sizes = group_sizes(features)
+        sizes = distinct_values(features.column(0))[1]
         if len(sizes) == features.m:
             return self._on_distinct_points(features.m)
         if self.direction == "both" or random_walks.suffix_cost(sizes) > budget:
@@ -55,15 +59,25 @@ class Thresholds(Runs):
         return random_walks.two_sided_maximum(m) if self.direction == "both" else random_walks.maximum(m)
 
     def _list(self, features: Features) -> Listing:
-        positions = cut_positions(features)
-        return self._growth(len(positions) - 1, 1), functools.partial(self._member, features, positions)
+        values = distinct_values(features.column(0))[0]
+        member, labellings = (functools.partial(make, features, values) for make in (self._member, self._labellings))
+        return Listing(self._growth(len(values), 1), member, labellings)
 
-    def _member(self, features: Features, positions: Array, index: int) -> Rule:
+    def _run_at(self, index: Any, u: int) -> tuple[Any, Any]:
         """From all-negative to all-positive, and then for "both" the other rules below a cut."""
-        u = len(positions) - 1
-        if self.direction == "below" or index > u:
-            return self._rule_in_order(features, 0, 0, int(positions[index if index <= u else index - u]))
-        return self._rule_in_order(features, 0, int(positions[u - index]) if index else 0, features.m * (index > 0))
+        above = (index <= u) & (index > 0) & (self.direction != "below")
+        return np.where(above, u - index, 0), np.where(above, u, np.where(index > u, index - u, index))
+
+    def _member(self, features: Features, values: Array, index: int) -> Rule:
+        (start, stop), u = map(int, self._run_at(index, len(values))), len(values)
+        neighbours = values[[start - 1, start, stop - 1, stop % u]].tolist()
+        return self._rule(features, 0, (start, stop, u, 0, 0, 0, 0, *neighbours))
+
+    def _labellings(self, features: Features, values: Array) -> Array:
+        starts, stops = self._run_at(np.arange(self._growth(len(values), 1)), len(values))
+        if self.direction == "above":
+            return labellings_from(features.column(0), values, np.where(stops, starts, len(values))[:, None])
+        return labellings_from(features.column(0), values, np.stack([starts, stops], axis=1))
 
     def _growth(self, m: int, d: int | None) -> int:
         return 2 * m if self.direction == "both" else m + 1

@@ -71,9 +71,9 @@ class Distribution:
         return m
 
 
-def workspaces(n: int) -> tuple[Array, Array, Array]:
+def workspaces(n: int) -> tuple[Array, Array]:
     """For the kernels of `kernels.trials`, on n gains."""
-    return np.empty((2, n)), np.empty(2 * n + 2), np.empty((n + 4, 2), np.int64)
+    return np.empty((4, n + 1), np.int64), np.empty((n + 4, 2), np.int64)
 
 
 def gain_of_runs(ends: Array, points: Array, total: float, gain_below: Callable[..., Array]) -> Array:

@@ -11,8 +11,10 @@ import numpy as np
 
 from .. import kernels
 from ..classes import Hypotheses
-from ..inputs import Features, Sample, containers
+from ..inputs import Sample, containers
 from ..inputs.containers import Array
+from ..inputs.features import ascending
+from ..profiles import full_profile
 from ..rules import Constant, IntervalUnion, Lookup, Threshold, apply
 from .distributions import Distribution, Outcomes, gain_of_runs, workspaces
 
@@ -73,12 +75,10 @@ class Piecewise(Distribution):
         return np.interp(self._quantile_of(x), self._knots, self._gains)
 
     def _draw(self, seed: int, trial: int, m: int) -> tuple[Array, Array]:
-        points, signs, y = np.empty((1, m)), np.empty(m), np.empty(m, bool)
-        kernels.draw_uniforms(seed, trial, points)
-        order = points[0].argsort()
-        kernels.label_rows(seed, trial, points[0, order], self._knots, self._p, signs)
-        y[order] = signs > 0
-        return self._value_at(points[0]), y
+        points, signs = np.empty(m), np.empty(m, np.int64)
+        kernels.draw_points(seed, trial, self._knots, self._p, points, signs)
+        order = np.random.default_rng([seed, trial, 1]).permutation(m)
+        return self._value_at(points[order]), signs[order] > 0
 
     def _risk(self, rule: Any) -> float:
         ends = self._gain_below(np.array(_positive_set(rule), np.float64).reshape(-1, 2))
@@ -97,20 +97,20 @@ class Piecewise(Distribution):
         if features.d != 1 or not features.ordered or features.column(0).dtype.kind in "mM":
             _suprema(hypotheses, np.zeros((1, 1)))  # names the class, if that is the cause
             raise ValueError("x must be one column of numbers, as a Piecewise gives")
-        points, where = np.unique(np.concatenate([features.column(0), self.edges]), return_inverse=True)
+        points, negative, positive = full_profile(sample)
+        places = points.searchsorted(self.edges)
+        points, net = np.insert(points.astype(np.float64), places, self.edges), np.insert(positive - negative, places, 0)
         gains = np.empty(2 * len(points) + 1)  # stretches of the axis, with the points between them
         gains[::2] = -np.diff(self._gain_below(points), prepend=0, append=self._gains[-1])
-        gains[1::2] = np.bincount(where[: sample.m], 2 * truth.view(np.int8) - 1, len(points)) / sample.m
+        np.divide(net, sample.m, out=gains[1::2])
         return _suprema(hypotheses, np.outer(signs, gains)) + signs * (self._positive - truth.mean())
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         points, found = np.empty((len(trials), m)), []
-        kernels.draw_uniforms(seed, trials.start, points)
-        points.sort(axis=1)
         work = workspaces(2 * m + len(self.p))
         for shape, k in runs:
             results, ends = np.empty((len(trials), 2)), np.empty((len(trials), 2 * min(k, m)), np.int64)
-            kernels.piecewise_trials(seed, trials.start, points, self._knots, self._p, shape, k, *work, results, ends)
+            kernels.piecewise_trials(seed, trials.start, self._knots, self._p, shape, k, *work, points, results, ends)
             risk = self._positive - gain_of_runs(ends, points, self._gains[-1], self._gain_between)
             found.append(Outcomes(results[:, 0] / m, risk.clip(0, 1), results[:, 1] + self._positive))
         return found
@@ -166,4 +166,4 @@ def _suprema(hypotheses: Hypotheses, gains: Array) -> Array:
     """For gains on consecutive parts of the axis."""
     if not hypotheses._by_order:
         raise TypeError(f"a Piecewise cannot score {hypotheses!r} exactly; use a Population")
-    return hypotheses._suprema(Features(np.arange(gains.shape[1], dtype=np.float64)), gains)
+    return hypotheses._suprema(ascending(gains.shape[1]), gains)

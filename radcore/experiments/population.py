@@ -13,13 +13,15 @@ from ..classes import Hypotheses
 from ..cuts import cuts_between
 from ..inputs import Features, Layout, Sample, containers, read_features, read_sample
 from ..inputs.containers import Array
-from ..inputs.features import join, read_columns, sort_keys
+from ..inputs.features import join, read_columns
 from ..rules import Rule, apply
+from ..sorting import sort_keys
 from .distributions import Distribution, Outcomes, gain_of_runs, workspaces
 
 
 class _Axis(NamedTuple):
-    """One column: its distinct values, 2·rank + label for each row, and the true gain at and below each value."""
+    """One column: its distinct values, 2·rank + label for each row, negatives less positives at each value,
+    and the true gain below it."""
 
     values: Array
     dtype: np.dtype
@@ -103,9 +105,9 @@ class Population(Distribution):
         axes = []
         for column in self._columns.columns():
             values, ranks = np.unique(sort_keys(column), return_inverse=True)
-            net = np.bincount(ranks, np.where(self._y, 1, -1))
+            net = np.bincount(ranks, np.where(self._y, 1, -1)).astype(np.int64)
             gains = np.concatenate([[0], net.cumsum()]) / len(ranks)
-            axes.append(_Axis(values, column.dtype, 2 * ranks + self._y, -net / len(ranks), gains))
+            axes.append(_Axis(values, column.dtype, 2 * ranks + self._y, -net, gains))
         return axes
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
@@ -118,7 +120,7 @@ class Population(Distribution):
             keys.sort(axis=1)
             for (shape, k), best in zip(runs, found):
                 ends = np.empty((count, 2 * min(k, m)), np.int64)
-                kernels.population_trials(keys, axis.masses, shape, k, *work, firsts, results, ends)
+                kernels.population_trials(keys, axis.masses, len(self._y), shape, k, *work, firsts, results, ends)
                 better = results[:, 0] / m < best.train_risk
                 best.train_risk[better] = results[better, 0] / m
                 gain = gain_of_runs(ends[better], keys[better], axis.gains[-1], axis.gain_between)

@@ -57,7 +57,7 @@ def scan(
 
     Measures are "train_risk", "true_risk", "excess", "representativeness", "rademacher", "split_gap",
     "risk_upper", "excess_upper", a function of a `Trial`, or {name: function}. The first four run in compiled
-    code for thresholds, intervals and stumps, at a sort a trial. Classes share each trial's sample.
+    code for thresholds, intervals and stumps. Classes share each trial's sample.
 
     A trial depends only on the seed, its distribution, its m and its number, so `trials` may be a range that
     continues an earlier scan. `workers` uses threads, and `executor` any `concurrent.futures` executor. A
@@ -66,7 +66,7 @@ def scan(
     >>> import radcore as rc
     >>> table = rc.scan(rc.Thresholds(), rc.Piecewise([0.5], [0.2, 0.8]), [10, 1000], trials=500, rng=0)
     >>> table["excess"].reshape(2, 500).mean(axis=1).round(2)
-    array([0.09, 0.  ])
+    array([0.1, 0. ])
     """
     owns, knowns = [adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions")
     knowns, sizes = list(map(as_distribution, knowns)), [options.count(size, "m") for size in _listed(m, "m")]

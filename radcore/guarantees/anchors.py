@@ -15,9 +15,9 @@ from ..fits import Fit, make_fit
 from ..inputs import Features, Sample
 from ..inputs.containers import Array
 from ..kernels.arrays import ABOVE
-from ..profiles import full_profile
 from . import limits
 
+_NO_BASE = np.zeros(1, np.int64), np.zeros((3, 1))
 _MASS_SHARE = 0.01  # of the walk's alpha, for a limit on the mass that it has passed
 
 
@@ -43,15 +43,14 @@ def screen(hypotheses: Hypotheses, sample: Sample, upper: float, alpha: float) -
 
 
 def anchor(
-    sample: Sample, fit: Fit, column: int, shape: int, alpha: float, beta: float, caps: tuple[float, float]
+    sample: Sample, fit: Fit, chain: Chain, column: int, alpha: float, beta: float, caps: tuple[float, float]
 ) -> Anchored:
     """The anchored limits for the ERM fit of one chain. Limits past `caps` (risk, excess) are not pursued."""
-    chain = Chain.of(full_profile(sample, column), shape)
     centre = int(max(np.searchsorted(chain.fp, fit.fp), np.searchsorted(chain.tp, fit.tp)))
     level, (cost_fp, cost_fn) = math.log(2 / (alpha * (1 - _MASS_SHARE))), sample.costs
     slack = math.sqrt(math.log(2 / (alpha * _MASS_SHARE)) / (2 * fit.m))
     risk = excess = 0.0
-    ends = []
+    ends, sides = [], []
     # Against a best cut with fewer positives the chosen one adds false positives, and the other way round.
     for end, created, removed, costs, errors in (
         (0, chain.fp, chain.tp, (cost_fp, cost_fn), (fit.fp, fit.fn)),
@@ -60,10 +59,15 @@ def anchor(
         terms = _mixture(fit.m, *costs)
         ends.append(far := kernels.farthest_candidate(created, removed, centre, end, terms, level))
         walk = created, removed, centre, far, fit.m, terms, level, slack
+        excess = kernels.largest_bound(*walk, *_NO_BASE, excess, caps[1])
         reach = int(max(abs(created[far] - created[centre]), abs(removed[far] - removed[centre])))
-        knots, base = _best_risk_limits(fit.m, errors, costs, reach, beta)
-        risk = kernels.largest_bound(*walk, knots, base, risk, caps[0])
-        excess = kernels.largest_bound(*walk, knots, np.zeros_like(base), excess, caps[1])
+        sides.append((walk, errors, costs, reach))
+    if fit.risk + excess >= caps[0]:
+        risk = caps[0]
+    for walk, errors, costs, reach in sides if risk < caps[0] else ():
+        if cost_fp == cost_fn:  # a gap with this many more errors would pass the cap
+            reach = min(reach, math.ceil((caps[0] - fit.risk) * fit.m / cost_fp))
+        risk = kernels.largest_bound(*walk, *_best_risk_limits(fit.m, errors, costs, reach, beta), risk, caps[0])
     return Anchored(risk, excess, _hull(chain, ends, sample.features, column))
 
 
@@ -81,7 +85,7 @@ def _best_risk_limits(
     m: int, errors: tuple[float, float], costs: tuple[float, float], reach: int, beta: float
 ) -> tuple[Array, Array]:
     """Upper limits on the best rule's risk, against how its errors differ from the chosen rule's."""
-    steps = limits.spreading_counts(reach, 0.02)
+    steps = np.append(limits.spreading_counts(reach, 0.02), m)
     knots = np.concatenate([-steps[:0:-1], steps])
     table, zero = np.zeros((3, len(knots))), len(steps) - 1
     if costs[0] == costs[1]:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..chains import Chain
 from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
 from ..fitting import fit_sample
 from ..inputs import Sample, options, read_features, read_sample
 from ..inputs.samples import TooFewRows
+from ..profiles import full_profile
 from ..rules import Rule, apply
 from ..threads import interruptibly
 from . import anchors, limits, uniform
@@ -130,15 +132,20 @@ def _shares(hypotheses: Hypotheses, request: Request, sample: Sample) -> Shares:
 def _certify_class(hypotheses: Hypotheses, request: Request, sample: Sample) -> Certificate:
     d, delta = sample.features.d, request.delta
     alpha = Shares(*(share * delta for share in _shares(hypotheses, request, sample)))
+    chains, chain, rates = hypotheses._chains(d), None, {}
     if request.floors:
         fit, rates = fit_with_floors(hypotheses, sample, request.floors, alpha.floors)
+    elif alpha.walk and len(chains) == 1:  # anchoring sorts every row anyway
+        chain = Chain.of(full_profile(sample), chains[0][1])
+        solution = chain.solution(chain.best(chain.values_at(sample.tariff)) or 0)
+        fit = make_fit(sample, hypotheses._rule(sample.features, 0, solution), *solution[3:7])  # type: ignore[attr-defined]
     else:
-        fit, rates = fit_sample(hypotheses, sample), {}
+        fit = fit_sample(hypotheses, sample)
 
     uppers = {}
     if alpha.bracket:
         # One chain is always anchored, which already does well when errors are few.
-        mass: Any = uniform_mass(hypotheses, d, fine=not (alpha.walk and len(hypotheses._chains(d)) == 1))
+        mass: Any = uniform_mass(hypotheses, d, fine=chain is None)
         uppers["union" if hypotheses._size(d) else "brackets"] = limits.risk_upper(fit, sample, alpha.bracket, mass)
     if alpha.rademacher:
         uppers["rademacher"] = fit.risk + uniform.deviation(hypotheses, sample, alpha.rademacher, request.rng)
@@ -149,8 +156,9 @@ def _certify_class(hypotheses: Hypotheses, request: Request, sample: Sample) -> 
         if request.method == "rademacher":
             lower = max(0.0, fit.risk - limits.hoeffding_width(fit, sample, alpha.lower))
         excess = upper - lower
-    if alpha.walk and (chain := anchors.screen(hypotheses, sample, upper, alpha.lower)):
-        upper, excess, cut_interval = anchors.anchor(sample, fit, *chain, alpha.walk, alpha.anchor, (upper, upper - lower))
+    if alpha.walk and (kept := anchors.screen(hypotheses, sample, upper, alpha.lower)):
+        chain, caps = chain or Chain.of(full_profile(sample, kept[0]), kept[1]), (upper, upper - lower)
+        upper, excess, cut_interval = anchors.anchor(sample, fit, chain, kept[0], alpha.walk, alpha.anchor, caps)
         method, excess = "anchored", min(excess, max(upper - lower, 0.0))
 
     vacuous = upper >= limits.largest_risk(sample)

@@ -44,7 +44,7 @@ def bands(curve: Curve, delta: float = 0.05) -> Bands:
     limits = []
     for hits, misses in ((curve.tp, curve.fn), (curve.tn, curve.fp)):
         upper = _upper_limits(int(hits[0] + misses[0]), alpha)
-        limits += [1 - upper.take(misses), upper.take(hits)]
+        limits += [(1 - upper).take(misses, mode="clip"), upper.take(hits, mode="clip")]
     return Bands(float(delta), *limits)
 
 
@@ -58,4 +58,5 @@ def _upper_limits(rows: int, alpha: float) -> Array:
     steps = spreading_counts(rows // 2, 0.1)
     knots = np.unique(np.concatenate([steps, rows - steps]))
     tails = np.repeat(bounds.binomial_upper(knots, rows, alpha / 2 / len(knots)), np.diff(knots, prepend=-1))
-    return np.minimum(tails, np.arange(rows + 1) / rows + math.sqrt(math.log(2 / alpha) / (2 * rows)))
+    width = math.sqrt(math.log(2 / alpha) / (2 * rows))
+    return np.minimum(tails, np.linspace(width, 1 + width, rows + 1), out=tails)

@@ -60,6 +60,14 @@ def frame_concat(first: Any, second: Any) -> Any:
     return library.concat([first, second])
 
 
+def factorized(data: Any) -> tuple[list[Any], Array] | None:
+    """A pandas column's sorted distinct values, and each row's position among them (−1 if missing)."""
+    if not _is(data, "pandas", "Series"):
+        return None
+    codes, distinct = data.factorize(sort=True)
+    return distinct.tolist(), codes
+
+
 def row_index(data: Any) -> Any:
     return data.index if _is(data, "pandas", "Series", "DataFrame") else None
 

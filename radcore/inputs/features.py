@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..sorting import sort_rows
 from ..threads import interruptibly
 from . import containers
 from .containers import Array, Name, Raw, either, missing_entries, missing_error
@@ -119,12 +120,9 @@ class Features:
         return self._sorted
 
     def _sort(self) -> tuple[Array, Array]:
-        order, ends = np.empty((self.d, self.m), np.uint32), np.ones((self.d, self.m), bool)
+        order, ends = np.empty((self.d, self.m), np.uint32), np.empty((self.d, self.m), bool)
         for position in range(self.d):
-            keys = sort_keys(self.column(position))
-            order[position] = rows = keys.argsort()
-            ascending = keys.take(rows)
-            np.not_equal(ascending[1:], ascending[:-1], out=ends[position, :-1])
+            sort_rows(self.column(position), order[position], ends[position])
         order.flags.writeable = ends.flags.writeable = False
         return order, ends
 
@@ -162,15 +160,6 @@ class Opaque(Features):
     def take(self, keep: Array) -> Features:
         data: Any = self.data
         return Opaque(containers.frame_rows(data, keep) if containers.is_frame(data) else data[keep], None)
-
-
-def sort_keys(column: Array) -> Array:
-    """A column as contiguous float64, int64 or uint64 with the same values; times as their ticks."""
-    kind = column.dtype.kind
-    if kind in "mM":
-        return np.ascontiguousarray(column).view(np.int64)
-    wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
-    return np.require(column, wide, "CA")
 
 
 def _by_row(entries: Array | None) -> Array | None:
@@ -304,6 +293,14 @@ def shared(features: Features) -> Features:
     if type(features) is not Features:
         return features
     return Prepared(features.data, features.names, features.zoned, features.masked, features.index)
+
+
+def ascending(m: int) -> Features:
+    """m distinct values that are already in order."""
+    order = np.arange(m, dtype=np.uint32)
+    features = Prepared(order)
+    features.complete, features._sorted = True, (order[None], np.ones((1, m), bool))
+    return features
 
 
 def prepare(x: Any) -> Features:

@@ -11,6 +11,9 @@ from .samples import per_row
 
 def read_groups(groups: Any, m: int) -> tuple[list[Any], Array, Array | None]:
     """The distinct groups in ascending order, each row's position among them (−1 if missing), and the gaps."""
+    if (coded := containers.factorized(groups)) is not None:
+        keys, codes = coded[0], per_row(containers.Raw(coded[1]), "groups", m).values
+        return keys, codes, codes < 0 if codes.min() < 0 else None
     raw = per_row(containers.unwrap(groups, "groups"), "groups", m)
     gaps = containers.missing_entries(raw)
     present = raw.values if gaps is None else raw.values[~gaps]

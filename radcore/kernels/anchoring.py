@@ -12,6 +12,7 @@ from .arrays import Floats2, Ints
 from .compiler import kernel
 
 _TOLERANCE = 1e-3  # of the width; always rounded up
+_PROBES = 256
 
 
 @kernel
@@ -62,25 +63,28 @@ def largest_bound(
     The mass not yet passed is at most its share of the rows plus `slack`.
     The result is at least `best` and at most `cap`.
     """
-    step, near, size = 1 if end > centre else -1, 0, 1
+    step, length = 1 if end > centre else -1, abs(end - centre)
     origin = _lookup(knots, limits[0], 0) + _lookup(knots, limits[1], 0) + _lookup(knots, limits[2], 0)
-    while near <= abs(end - centre) and best < cap:
-        far = min(near + size - 1, abs(end - centre))
-        least_a, a = abs(created[centre + step * near] - created[centre]), abs(created[centre + step * far] - created[centre])
-        b, most_b = abs(removed[centre + step * near] - removed[centre]), abs(removed[centre + step * far] - removed[centre])
-        base = _lookup(knots, limits[0], -least_a) + _lookup(knots, limits[1], most_b)
-        base += _lookup(knots, limits[2], most_b - least_a)
-        rest = m - a - most_b
-        unpassed = min(1.0, rest / m + slack)
-        low = max(best - base, 0.0) / unpassed
-        if _rejects(terms, level, a, b, rest, low):
-            near, size = far + 1, 2 * size
-        elif size > 1:
-            size = (size + 3) // 4
-        else:
-            tolerance = _TOLERANCE * max(best - origin, cap / m / 100)
-            gap = _widest_gap(terms, level, a, b, rest, low, tolerance / unpassed, cap / unpassed)
-            best, near = base + gap * unpassed, near + 1
+    # A first sweep over a few single positions raises `best`, so that the full one can take long strides.
+    for stride in (length // _PROBES + 1, 0):
+        near, size = 0, 1
+        while near <= length and best < cap:
+            inner, outer = centre + step * near, centre + step * min(near + size - 1, length)
+            least_a, a = abs(created[inner] - created[centre]), abs(created[outer] - created[centre])
+            b, most_b = abs(removed[inner] - removed[centre]), abs(removed[outer] - removed[centre])
+            base = _lookup(knots, limits[0], -least_a) + _lookup(knots, limits[1], most_b)
+            base += _lookup(knots, limits[2], most_b - least_a)
+            rest = m - a - most_b
+            unpassed = min(1.0, rest / m + slack)
+            low = max(best - base, 0.0) / unpassed
+            if _rejects(terms, level, a, b, rest, low):
+                near, size = (near + stride, 1) if stride else (near + size, 2 * size)
+            elif size > 1:
+                size = (size + 3) // 4
+            else:
+                tolerance = _TOLERANCE * max(best - origin, cap / m / 100)
+                gap = _widest_gap(terms, level, a, b, rest, low, tolerance / unpassed, cap / unpassed)
+                best, near = base + gap * unpassed + tolerance, near + max(stride, 1)
     return min(best, cap)
 
 

@@ -1,15 +1,16 @@
-"""Each label's weight at each distinct value. NumPy does the sorting, which it does in vector registers.
+"""Sorting and grouping. NumPy sorts plain integers in vector registers, several times faster than it
+argsorts, so whatever must travel with a value is packed into its key.
 
-Values travel as their 64 bits. `flip` says how to turn those into integers in the same order: it is 0 for
-signed integers and 2⁶³ − 1 for floats.
+Values come as their 64 bits, with a `flip` that is 0 for signed integers and 2⁶³ − 1 for floats.
 """
 
 import numpy as np
 
-from .arrays import Flags, Ints, OutInts, Rows
+from .arrays import Flags, Ints, OutFlags, OutInts, OutRows, OutWords, Rows, Words
 from .compiler import kernel
 
-_NEVER = 2**63 - 1
+_LOWEST = -(2**63)
+_LONG_RUN = 32
 
 
 @kernel
@@ -20,35 +21,73 @@ def _reorder(bits: int, flip: int) -> int:
 
 
 @kernel
-def split_labels(bits: Ints, labels: Flags, flip: int, keys: OutInts) -> int:
-    """Write the negatives' keys from the front of `keys` and the positives' from the back. Returns the
-    number of negatives."""
+def pack_labels(bits: Ints, labels: Flags, flip: int, keys: OutWords) -> int:
+    """Keys of 63 bits and a label. Those of values below zero come first; returns their number."""
     front, back = 0, bits.size - 1
     for i in range(bits.size):
         key = _reorder(bits[i], flip)
-        keys[np.uint64(front)] = keys[np.uint64(back)] = key
-        label = np.int64(labels[i])
-        front += 1 - label
-        back -= label
+        keys[np.uint64(front)] = keys[np.uint64(back)] = np.uint64(key) << np.uint64(1) | np.uint64(labels[i])
+        front += key < 0
+        back -= key >= 0
     return front
 
 
 @kernel
-def merge_labels(first: Ints, second: Ints, flip: int, bits: OutInts, negative: OutInts, positive: OutInts) -> int:
-    """Group the sorted keys of the negatives and of the positives. Returns the number of groups."""
-    i = j = group_i = group_j = 0
-    groups, last = 0, 0
-    for step in range(first.size + second.size):
-        left = first[np.uint64(i)] if i < first.size else _NEVER
-        right = second[np.uint64(j)] if j < second.size else _NEVER
-        key = min(left, right)
-        if key != last or step == 0:
-            groups, group_i, group_j, last = groups + 1, i, j, key
-        from_left = np.int64((left <= right) & (i < first.size))
-        i, j = i + from_left, j + 1 - from_left
-        slot = np.uint64(groups - 1)
-        bits[slot], negative[slot], positive[slot] = _reorder(key, flip), i - group_i, j - group_j
+def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, positive: OutInts) -> int:
+    """Count each label at each value, once both parts of `keys` are sorted. Returns the number of values,
+    whose bits replace the first keys."""
+    groups = rows = positives = 0
+    for i in range(keys.size):
+        key, slot = keys[i] >> np.uint64(1), np.uint64(groups)
+        rows, positives = rows + 1, positives + np.int64(keys[i] & np.uint64(1))
+        end = np.int64(i + 1 == keys.size or (keys[i + 1] >> np.uint64(1) != key) | (i + 1 == below_zero))
+        keys[slot] = np.uint64(_reorder(np.int64(key) | (_LOWEST if i < below_zero else 0), flip))
+        negative[slot], positive[slot] = rows - positives, positives
+        groups, rows, positives = groups + end, rows & (end - 1), positives & (end - 1)
     return groups
+
+
+@kernel
+def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> bool:
+    """Keys of a value's leading bits and its row. Returns whether those bits are the whole value."""
+    low = high = _reorder(bits[0], flip)
+    for i in range(bits.size):
+        key = _reorder(bits[i], flip)
+        low, high = key if key < low else low, key if key > high else high
+    shift, lost = np.uint64(0), np.uint64(0)
+    while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
+        shift += np.uint64(1)
+    for i in range(bits.size):
+        offset = np.uint64(_reorder(bits[i], flip)) - np.uint64(low)
+        keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
+        lost |= offset ^ (offset >> shift << shift)
+    return lost == 0
+
+
+@kernel
+def unpack_order(keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags) -> bool:
+    """The order and the ends of runs, from the sorted keys. Rows that agree in their leading bits are put
+    right by insertion; returns False, and gives up, if that would take long."""
+    shift, start = np.uint64(row_bits), 0
+    for i in range(keys.size):
+        order[i] = keys[i] ^ (keys[i] >> shift << shift)
+    for i in range(keys.size - 1):
+        ends[i] = keys[i] >> shift != keys[i + 1] >> shift
+    ends[keys.size - 1] = True
+    for stop in range(0 if whole else keys.size):
+        if not ends[stop]:
+            continue
+        for i in range(start + 1, stop + 1):
+            row, j = order[i], i
+            while j > start and _reorder(bits[order[j - 1]], flip) > _reorder(bits[row], flip):
+                order[j], j = order[j - 1], j - 1
+            order[j] = row
+            if i - j > _LONG_RUN:
+                return False
+        for i in range(start, stop):
+            ends[i] = _reorder(bits[order[i]], flip) != _reorder(bits[order[i + 1]], flip)
+        start = stop + 1
+    return True
 
 
 @kernel
@@ -80,3 +119,13 @@ def group_gains(gains: Ints, order: Rows, ends: Flags, out: OutInts) -> int:
         groups += end
         total &= end - 1
     return groups
+
+
+@kernel
+def accumulate(negative: Ints, positive: Ints, backwards: bool, fp: OutInts, tp: OutInts) -> None:
+    """Running sums of both labels' weights, from zero."""
+    fp[0] = tp[0] = negatives = positives = 0
+    for i in range(negative.size):
+        group = np.uint64(negative.size - 1 - i if backwards else i)
+        negatives, positives = negatives + negative[group], positives + positive[group]
+        fp[i + 1], tp[i + 1] = negatives, positives

@@ -11,41 +11,45 @@ from .arrays import (
     ABOVE, BELOW, INSIDE, LANES, Flags, Floats, Floats2, Grid, Ints, OutFlags, OutFloats, OutInts, OutInts2,
     OutRows, Strided2, Tariff,
 )  # fmt: skip
-from .buckets import bucket_of
+from .buckets import bucket_of, value_outside
 from .compiler import kernel
-from .lanes import below, load, lowest_bit, scratch, splat
+from .lanes import below, load, lowest_bit, prefetch, scratch, splat
 from .tariffs import units
 
-_BATCH = 512  # rows whose cells are computed in vectors before any is used
+_AHEAD = 512
+_BATCH = 128  # rows whose cells are computed in vectors before any is used
 _TILE = 2048  # rows of a row-major matrix that stay in cache while each column is read
 
 
 @kernel
-def _find_cells(x: Any, labels: Any, start: int, grid: Grid, cells: Any) -> tuple[int, bool]:
-    """Fill `cells` for the batch of rows from `start`. Returns its length, and whether it holds a NaN."""
-    size = x.size - start if x.size - start < _BATCH else _BATCH
+def _find_cells(x: Any, labels: Any, start: int, size: int, grid: Grid, cells: Any) -> bool:
+    """Fill `cells` for `size` rows from `start`. Returns whether they hold a NaN."""
     missing = False
     for i in range(size):
         row = np.uint64(start + i)
         missing |= x[row] != x[row]
         cells[i] = 2 * bucket_of(x[row], grid) + labels[row]
-    return size, missing
+    return missing
 
 
 @kernel
 def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid: Grid, table: OutInts) -> bool:
     """Add the rows to `table`. Returns whether x holds a NaN."""
-    cells = scratch(_BATCH, np.uint16)
+    cells, masses = scratch(_BATCH, np.uint16), scratch(_BATCH, np.int64)
     for start in range(0, x.size, _BATCH):
-        size, missing = _find_cells(x, labels, start, grid, cells)
-        if missing:
+        size = _BATCH if start + _BATCH < x.size else x.size - start
+        if _find_cells(x, labels, start, size, grid, cells):
             return True
+        for ahead in range(start + _AHEAD, start + _AHEAD + size, 8):  # memory would idle during the counting
+            prefetch(x, ahead)
         if weight.size == 0:
             for i in range(size):
                 table[cells[i]] += 1
         else:
             for i in range(size):
-                table[cells[i]] += units(weight[np.uint64(start + i)], tariff[1] if cells[i] & 1 else tariff[0])
+                masses[i] = units(weight[np.uint64(start + i)], tariff[1] if cells[i] & 1 else tariff[0])
+            for i in range(size):
+                table[cells[i]] += masses[i]
     return False
 
 
@@ -98,6 +102,7 @@ def mark_buckets(
         deepest = run - loss if shape == INSIDE and run - loss < deepest else deepest
         live[b] = (shape != ABOVE) & (run + gain - deepest >= reach)
         run += gain - loss
+        atoms[b] = np.nan
     highest = run
     first = end = gap_start = gap_stop = 0
     for back in range(buckets):
@@ -107,8 +112,7 @@ def mark_buckets(
         highest = run + gain if shape == INSIDE and run + gain > highest else highest
         live[b] |= (shape != BELOW) & (highest - (run - loss) >= reach)
         if live[b]:
-            atoms[b] = np.nan
-            after = np.int64(b) + 1
+            after = buckets - back
             if end == 0:
                 end = gap_start = gap_stop = after
             elif first - after > gap_stop - gap_start:
@@ -127,34 +131,44 @@ def collect_rows(
     Returns the numbers of rows found and read. A bucket's first value (of size up to `exact_to`) is its
     atom. Later rows equal to it stay in the table, so a value repeated a million times is sorted once.
     """
-    cells = scratch(_BATCH, np.uint16)
+    cells = scratch(LANES, np.uint16)
     left, left_size = splat(np.uint16(2 * ranges[0])), splat(np.uint16(2 * (ranges[1] - ranges[0])))
     right, right_size = splat(np.uint16(2 * ranges[2])), splat(np.uint16(2 * (ranges[3] - ranges[2])))
+    # Most blocks hold no marked row, which four comparisons show sooner than their buckets do.
+    low, high, gap_low, gap_high = -np.inf, np.inf, np.inf, -np.inf
+    if x.size > 16 * LANES:
+        low, high = value_outside(ranges[0], -1, grid), value_outside(ranges[3] - 1, 1, grid)
+        gap_low, gap_high = value_outside(ranges[1] - 1, 1, grid), value_outside(ranges[2], -1, grid)
     found = 0
-    for start in range(0, x.size, _BATCH):
-        size = _find_cells(x, labels, start, grid, cells)[0]
-        for first in range(0, size, LANES):
-            lanes = load(cells, first)
-            hits = below(lanes - left, left_size) | below(lanes - right, right_size)
-            if size - first < LANES:
-                hits &= ~(-1 << (size - first))
-            while hits:
-                i = first + lowest_bit(hits)
-                hits &= hits - 1
-                cell, row = cells[np.uint64(i)], np.uint64(start + i)
-                bucket = np.uint16(cell >> 1)
-                if not live[bucket] or x[row] == atoms[bucket]:
-                    continue
-                mass = units(weight[row], tariff[1] if cell & 1 else tariff[0]) if weight.size else 1
-                if mass == 0:
-                    continue
-                if found == rows.size:
-                    return found, start + i
-                if atoms[bucket] != atoms[bucket] and abs(x[row]) <= exact_to:
-                    atoms[bucket] = x[row]
-                table[cell] -= mass
-                rows[np.uint64(found)] = row
-                found += 1
+    for start in range(0, x.size, LANES):
+        size = LANES if start + LANES < x.size else x.size - start
+        near = 0
+        for i in range(size):
+            value = x[np.uint64(start + i)]
+            near |= (low <= value) & (value <= high) & ((value <= gap_low) | (gap_high <= value))
+        if not near:
+            continue
+        _find_cells(x, labels, start, size, grid, cells)
+        lanes = load(cells, 0)
+        hits = below(lanes - left, left_size) | below(lanes - right, right_size)
+        hits &= -1 if size == LANES else ~(-1 << size)
+        while hits:
+            i = lowest_bit(hits)
+            hits &= hits - 1
+            cell, row = cells[np.uint64(i)], np.uint64(start + i)
+            bucket = np.uint16(cell >> 1)
+            if not live[bucket] or x[row] == atoms[bucket]:
+                continue
+            mass = units(weight[row], tariff[1] if cell & 1 else tariff[0]) if weight.size else 1
+            if mass == 0:
+                continue
+            if found == rows.size:
+                return found, start + i
+            first = (atoms[bucket] != atoms[bucket]) & (abs(x[row]) <= exact_to)
+            atoms[bucket] = x[row] if first else atoms[bucket]
+            table[cell] -= mass
+            rows[np.uint64(found)] = row
+            found += 1
     return found, x.size
 
 

@@ -164,10 +164,24 @@ def lowest_bit(word: Any) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
+def _lower_prefetch(_: Any, array: Any, index: Any) -> Any:
+    def build(b: Any, data: Any, at: Any) -> None:
+        address, flag = b.bitcast(b.gep(data, [at]), cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        b.call(cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"), [address, flag(0), flag(3), flag(1)])
+
+    return _emit(types.void(array, types.int64), build)
+
+
+@primitive(_lower_prefetch)
+def prefetch(array: Any, index: int) -> None:
+    """Hint that an item will soon be read. An index past the end is harmless."""
+
+
 def _lower_scratch(_: Any, size: Any, dtype: Any) -> Any:
     if not isinstance(size, types.IntegerLiteral):
         return None
-    kind = types.Array(dtype.instance_type, 1, "C")
+    kind = types.Array(getattr(dtype, "instance_type", dtype), 1, "C")
 
     def generate(context: Any, builder: Any, sig: Any, values: Any) -> Any:
         item = context.get_data_type(kind.dtype)
@@ -185,8 +199,8 @@ def _lower_scratch(_: Any, size: Any, dtype: Any) -> Any:
 
 @primitive(_lower_scratch)
 def scratch(size: int, dtype: Any) -> Any:
-    """An uninitialised array on the stack. `size` is a constant; the array dies with its kernel."""
-    return np.empty(size, dtype)
+    """An uninitialised array on the stack, of a dtype or of a value's type. `size` is a constant."""
+    return np.empty(size, dtype if isinstance(dtype, type) else type(dtype))
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:

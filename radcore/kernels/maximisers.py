@@ -7,50 +7,61 @@ positive, so (0, 0) and (0, n) are the constants.
 
 from typing import Any
 
+import numpy as np
+
 from .arrays import ABOVE, BELOW, INSIDE, Flags, Flags2, Ints, Ints2, OutInts, Rows, Rows2
 from .compiler import kernel
+from .lanes import scratch
 
-_HIGHEST = 2**63 - 1
+_BLOCK = 64
+_BLOCKS = 512  # whose sums are held at once
 
 
 @kernel
-def _extremes(gains: Any, order: Any, ends: Any) -> tuple[Any, Any, Any]:
-    """The total, lowest and highest of the running sum over all cuts."""
+def _scan(gains: Any, order: Any, ends: Any, start: int, base: Any) -> tuple[Any, int, Any, int]:
+    """The running sum's last lowest and first highest point in one block, each with its cut."""
+    run = low = high = 0 * base
+    low_cut = high_cut = 0
+    for step in range(_BLOCK if start + _BLOCK < gains.size else gains.size - start):
+        i = np.uint64(start + step)
+        run += gains[i] if order is None else gains[order[i]]
+        seen = base + run if ends is None else (base + run) * ends[i]  # zero is the first cut's sum
+        low_cut, low = (start + step + 1, seen) if seen <= low else (low_cut, low)
+        high_cut, high = (start + step + 1, seen) if seen > high else (high_cut, high)
+    return low, low_cut, high, high_cut
+
+
+@kernel
+def _extremes(gains: Any, order: Any, ends: Any) -> tuple[Any, Any, int, Any, int]:
+    """The total, and `_scan` of the whole.
+
+    Summing a block is much faster than scanning it, and shows whether it could hold an extreme at all.
+    """
     run = low = high = 0 * gains[0]
-    for i in range(gains.size):
-        run += gains[i] if order is None else gains[order[i]]
-        seen = run if ends is None else run * ends[i]  # zero is the first cut's sum, so it changes nothing
-        low = seen if seen < low else low
-        high = seen if seen > high else high
-    return run, low, high
-
-
-@kernel
-def _cut_at(gains: Any, order: Any, ends: Any, level: Any, last: bool) -> int:
-    """The first or last cut at which the running sum equals `level`."""
-    run, found = 0 * gains[0], 0
-    for i in range(gains.size):
-        run += gains[i] if order is None else gains[order[i]]
-        if run == level and (True if ends is None else ends[i]):
-            found = i + 1
-            if not last:
-                break
-    return found
-
-
-@kernel
-def _better_threshold(gains: Any, order: Any, ends: Any, shape: int, floor: Any) -> tuple[Any, int, int]:
-    """The best threshold; its run is located only if its value is above `floor`."""
-    total, low, high = _extremes(gains, order, ends)
-    value, stop = (total, gains.size) if total > 0 else (0 * total, 0)
-    above = shape & ABOVE != 0 and total - low > value
-    value = total - low if above else value
-    below = shape & BELOW != 0 and high > value
-    value = high if below else value
-    if not (above or below) or value <= floor:
-        return value, 0, stop
-    cut = _cut_at(gains, order, ends, high if below else low, not below)
-    return (value, 0, cut) if below else (value, cut, gains.size)
+    low_cut = high_cut = 0
+    bases, dips, peaks = scratch(_BLOCKS, run), scratch(_BLOCKS, run), scratch(_BLOCKS, run)
+    for first in range(0, gains.size, _BLOCK * _BLOCKS):
+        floor, ceiling, blocks = low, high, 0
+        while blocks < _BLOCKS and first + blocks * _BLOCK < gains.size:
+            start = first + blocks * _BLOCK
+            size = _BLOCK if start + _BLOCK < gains.size else gains.size - start
+            total = up = 0 * run
+            for step in range(size):
+                i = np.uint64(start + step)
+                gain = gains[i] if order is None else gains[order[i]]
+                total += gain
+                up += gain if gain > 0 else 0
+            bases[blocks], dips[blocks], peaks[blocks] = run, run + (total - up), run + up
+            run, blocks = run + total, blocks + 1
+            if True if ends is None else ends[np.uint64(start + size - 1)]:
+                floor, ceiling = run if run < floor else floor, run if run > ceiling else ceiling
+            dips[blocks - 1] = run if run < dips[blocks - 1] else dips[blocks - 1]  # floats may round past it
+        for block in range(blocks):
+            if dips[block] <= floor or peaks[block] >= ceiling:
+                dip, dip_cut, peak, peak_cut = _scan(gains, order, ends, first + block * _BLOCK, bases[block])
+                low, low_cut = (dip, dip_cut) if dip <= low else (low, low_cut)
+                high, high_cut = (peak, peak_cut) if peak > high else (high, high_cut)
+    return run, low, low_cut, high, high_cut
 
 
 @kernel
@@ -59,7 +70,11 @@ def best_threshold(gains: Ints, order: Rows, ends: Flags, shape: int) -> tuple[A
 
     Ties go to a constant (all-negative first), above before below, then the fewest positives.
     """
-    return _better_threshold(gains, order, ends, shape, 0 * gains[0])
+    total, low, low_cut, high, high_cut = _extremes(gains, order, ends)
+    value, start, stop = (total, 0, gains.size) if total > 0 else (0 * total, 0, 0)
+    if shape & ABOVE and total - low > value:
+        value, start, stop = total - low, low_cut, gains.size
+    return (high, 0, high_cut) if shape & BELOW and high > value else (value, start, stop)
 
 
 @kernel
@@ -70,7 +85,7 @@ def best_stump(gains: Ints, order: Rows2, ends: Flags2) -> tuple[Any, int, int, 
     """
     best = 0 * gains[0] - 1, 0, 0, 0
     for column in range(order.shape[0]):
-        value, start, stop = _better_threshold(gains, order[column], ends[column], ABOVE | BELOW, best[0])
+        value, start, stop = best_threshold(gains, order[column], ends[column], ABOVE | BELOW)
         # Float totals vary with the order of addition, which must not promote a later column's constant.
         if value > best[0] and (column == 0 or 0 < stop - start < gains.size):
             best = value, column, start, stop
@@ -96,11 +111,9 @@ def best_interval(gains: Ints, order: Rows, ends: Flags) -> tuple[Any, int, int]
 
 
 @kernel
-def best_run(gains: Any, shape: int, locate: bool) -> tuple[Any, int, int]:
-    """The best threshold or interval on gains that are sorted and grouped. Only the value, unless `locate`."""
-    if shape == INSIDE:
-        return best_interval(gains, None, None)  # type: ignore[arg-type]
-    return _better_threshold(gains, None, None, shape, 0 * gains[0] + (0 if locate else _HIGHEST))
+def best_run(gains: Any, order: Any, ends: Any, shape: int) -> tuple[Any, int, int]:
+    """The best threshold or interval."""
+    return best_interval(gains, order, ends) if shape == INSIDE else best_threshold(gains, order, ends, shape)
 
 
 @kernel
@@ -109,8 +122,4 @@ def best_values(gains: Ints2, order: Rows2, ends: Flags2, shape: int, out: OutIn
     for row in range(gains.shape[0]):
         out[row] = 0
         for column in range(order.shape[0]):
-            if shape == INSIDE:
-                value = best_interval(gains[row], order[column], ends[column])[0]
-            else:
-                value = _better_threshold(gains[row], order[column], ends[column], shape, _HIGHEST)[0]
-            out[row] = max(out[row], value)
+            out[row] = max(out[row], best_run(gains[row], order[column], ends[column], shape)[0])

@@ -14,8 +14,8 @@ from .tariffs import units
 
 _BUCKETS = 1024
 _CELLS = 2 * _BUCKETS
-_SURVIVORS = 384  # beyond this NumPy's sort beats counting ranks
-_SAMPLE = 8
+_SURVIVORS = 1024  # beyond this NumPy's sort beats counting ranks
+_SAMPLE = 32
 
 # (start, stop, groups, fp, tp, negatives, positives), then the values before and at start, and at and
 # after the run's last group. `groups` is 0 if the problem was given up.
@@ -32,20 +32,25 @@ def _rank(values: Any, size: int, value: float) -> int:
 
 
 @kernel
+def _median(a: float, b: float, c: float) -> float:
+    low, high = (a, b) if a < b else (b, a)
+    return low if c < low else high if c > high else c
+
+
+@kernel
 def _quick_grid(x: Any, buckets: int) -> Any:
-    """A grid about the quartiles of a few evenly spaced rows."""
-    sample, ordered = scratch(_SAMPLE, np.float64), scratch(_SAMPLE, np.float64)
+    """A grid over the range of some evenly spaced rows, about a median that one outlier cannot move."""
+    sample = scratch(_SAMPLE, np.float64)
+    low = high = x[0]
     for i in range(_SAMPLE):
-        sample[i] = x[(2 * i + 1) * x.size // (2 * _SAMPLE)]
-        ordered[i] = -np.inf
-    for i in range(_SAMPLE):
-        ordered[_rank(sample, _SAMPLE, sample[i])] = sample[i]
-    for i in range(1, _SAMPLE):
-        ordered[i] = ordered[i] if ordered[i] > ordered[i - 1] else ordered[i - 1]
-    centre, spread = ordered[_SAMPLE // 2], ordered[_SAMPLE - 2] - ordered[1]
-    spread = spread if spread > 0 else ordered[_SAMPLE - 1] - ordered[0]
-    reach = spread * (1.0 if buckets < _BUCKETS // 4 else 3.0)
-    return grid_over(centre - reach, centre + reach, centre, spread, buckets)
+        sample[i] = value = x[np.uint64(i * x.size // _SAMPLE)]
+        low, high = value if value < low else low, value if value > high else high
+    centre = _median(_median(sample[1], sample[13], sample[25]), _median(sample[5], sample[17], sample[29]), sample[9])
+    spread = 2 * _median(abs(sample[3] - sample[19]), abs(sample[7] - sample[23]), abs(sample[11] - sample[27]))
+    spread = spread if spread > 0 else high - low
+    low, high = max(low, centre - 64 * spread), min(high, centre + 64 * spread)
+    margin = (high - low) / _SAMPLE
+    return grid_over(low - margin, high + margin, centre, spread, buckets)
 
 
 @kernel
@@ -57,7 +62,7 @@ def solve_groups(negative: Ints, positive: Ints, gains: OutInts, tariff: Tariff,
         gains[i] = positive[i] * tariff[3] - negative[i] * tariff[2]
         negatives += negative[i]
         positives += positive[i]
-    _, start, stop = best_run(gains, shape, True)
+    _, start, stop = best_run(gains, None, None, shape)
     for i in range(stop - start):
         fp += negative[np.uint64(start + i)]
         tp += positive[np.uint64(start + i)]
@@ -65,8 +70,11 @@ def solve_groups(negative: Ints, positive: Ints, gains: OutInts, tariff: Tariff,
 
 
 @kernel
-def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: int) -> Solution:
-    """The best threshold or interval. Gives up on a NaN, or if too many rows survive pruning."""
+def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: int, floor: int) -> Solution:
+    """The best threshold or interval, if its value reaches `floor`; otherwise some worse rule.
+
+    Gives up on a NaN, or if too many rows survive pruning.
+    """
     table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
     rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_SURVIVORS, np.float64), scratch(_SURVIVORS, np.float64)
     negative, positive, gains = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
@@ -79,6 +87,7 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     if count_buckets(x, labels, weight, tariff, grid, table):
         return given_up
     reach = value_to_reach(table, buckets, tariff, shape)
+    reach = floor if floor > reach else reach
     ranges = mark_buckets(table, buckets, tariff, shape, reach, live, atoms)
     found = 0
     if ranges[3]:
@@ -119,7 +128,7 @@ def fit_batch(
     for i in range(index.shape[0]):
         tariff, best = (scales[i, 0], scales[i, 1], prices[i, 0], prices[i, 1]), -1
         for column in range(d):
-            found = fit_small(x[index[i, 0] * d + column], labels[index[i, 1]], weight[index[i, 2]], tariff, shape)
+            found = fit_small(x[index[i, 0] * d + column], labels[index[i, 1]], weight[index[i, 2]], tariff, shape, best + 1)
             value = found[4] * tariff[3] - found[3] * tariff[2]
             if value > best or found[2] == 0:
                 best, columns[i] = value, column

@@ -6,8 +6,10 @@ from scipy.special import expit, logsumexp
 from scipy.stats import beta
 
 import radcore as rc
+from radcore.chains import Chain
 from radcore.guarantees import anchors
 from radcore.inputs import read_sample
+from radcore.profiles import full_profile
 
 
 def upper(k, m, level):
@@ -48,7 +50,8 @@ def test_the_search_rounds_up_and_only_slightly(seed, costs, slope, direction):
     y, sign = rng.random(400) < expit(slope * (x - 0.5)), 1 if direction == "above" else -1
     options = {"cost_fp": costs[0], "cost_fn": costs[1]}
     fit, sample = rc.erm(rc.Thresholds(direction), sign * x, y, **options), read_sample(sign * x, y, "column", **options)
-    found = anchors.anchor(sample, fit, 0, rc.Thresholds(direction)._shape, 0.01, 0.02, (99.0, 99.0))
+    chain = Chain.of(full_profile(sample), rc.Thresholds(direction)._shape)
+    found = anchors.anchor(sample, fit, chain, 0, 0.01, 0.02, (99.0, 99.0))
     risk, excess, low, high = at_every_gap(x, y, lambda x: fit.rule(sign * x), *costs, 0.01, 0.02)
     assert found.cut_interval == ((low, high) if sign == 1 else (-high, -low))
     assert risk <= found.risk_upper <= risk + 0.03 * (risk - fit.risk) or risk > max(costs)

@@ -1,0 +1,66 @@
+"""Sorting one complete column of any dtype."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import kernels
+
+Array = NDArray[Any]
+
+_TOP_BIT = np.uint64(2**63)
+_FEW = 2000  # rows that are as quickly argsorted
+
+
+def sort_keys(column: Array) -> Array:
+    """A column as contiguous float64, int64 or uint64 with the same values; times as their ticks."""
+    kind = column.dtype.kind
+    if kind in "mM":
+        column = column.view(np.int64)
+    wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
+    return column if column.dtype == wide and column.flags.carray else np.require(column, wide, "CA")
+
+
+def _bits(keys: Array) -> tuple[Array, int]:
+    """Sort keys in the form that kernels.grouping takes."""
+    signed = keys ^ _TOP_BIT if keys.dtype.kind == "u" else keys
+    return signed.view(np.int64), 2**63 - 1 if keys.dtype.kind == "f" else 0
+
+
+def sort_rows(column: Array, order: Array, ends: Array) -> None:
+    """Fill `order` with the rows in ascending order, and `ends` with whether each ends a run of equal values."""
+    keys = sort_keys(column)
+    if len(keys) > _FEW:
+        bits, packed, row_bits = _bits(keys), np.empty(len(keys), np.uint64), len(keys).bit_length()
+        whole = kernels.pack_rows_in_keys(*bits, row_bits, packed)
+        packed.sort()
+        if kernels.unpack_order(packed, *bits, row_bits, whole, order, ends):
+            return
+    order[:] = rows = keys.argsort()
+    ascending = keys.take(rows)
+    np.not_equal(ascending[1:], ascending[:-1], out=ends[:-1])
+    ends[-1] = True
+
+
+def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:
+    """The distinct values as ascending sort keys, and the numbers of negative and positive rows at each."""
+    keys = sort_keys(column)
+    (bits, flip), block = _bits(keys), np.empty((3, len(keys)), np.int64)
+    packed = block[0].view(np.uint64)
+    below_zero = kernels.pack_labels(bits, labels, flip, packed)
+    packed[:below_zero].sort()
+    packed[below_zero:].sort()
+    groups = kernels.group_labels(packed, below_zero, flip, block[1], block[2])
+    values = packed[:groups] ^ _TOP_BIT if keys.dtype.kind == "u" else packed[:groups].view(keys.dtype)
+    return values, block[1, :groups], block[2, :groups]
+
+
+def distinct_values(column: Array) -> tuple[Array, Array]:
+    """The distinct values as ascending sort keys, and how many rows hold each."""
+    ascending = np.sort(sort_keys(column))
+    changes = ascending[1:] != ascending[:-1]
+    if changes.all():
+        return ascending, np.broadcast_to(1, len(column))
+    lasts = np.append(np.flatnonzero(changes), len(column) - 1)
+    return ascending[lasts], np.diff(lasts, prepend=-1)
