@@ -100,7 +100,8 @@ class Terms:
 
 def make_fit(terms: Terms | Sample, rule: Any, fp: Any, tp: Any, negatives: Any, positives: Any) -> Fit:
     """The fit of a rule whose weights are given in units."""
-    return fit_from_weights(terms, rule, *confusion(fp, tp, negatives, positives, terms.scales))
+    tp, fp, tn, fn = confusion(fp, tp, negatives, positives, terms.scales)
+    return fit_from_weights(terms, rule, tp, fp, tn, fn)
 
 
 def confusion(fp: Any, tp: Any, negatives: Any, positives: Any, scales: Any) -> tuple[Any, Any, Any, Any]:
@@ -111,10 +112,11 @@ def confusion(fp: Any, tp: Any, negatives: Any, positives: Any, scales: Any) -> 
 
 def fit_from_weights(terms: Terms | Sample, rule: Any, tp: float, fp: float, tn: float, fn: float) -> Fit:
     loss, risk = loss_and_risk(tp, fp, tn, fn, terms.costs, terms.balanced)
-    return trusted(
-        Fit, rule=rule, loss=loss, risk=risk, m=terms.m, omitted=terms.omitted,
-        tp=tp, fp=fp, tn=tn, fn=fn, labels=terms.names,
-    )  # fmt: skip
+    fields = {
+        "rule": rule, "loss": loss, "risk": risk, "m": terms.m, "omitted": terms.omitted,
+        "tp": tp, "fp": fp, "tn": tn, "fn": fn, "labels": terms.names,
+    }  # fmt: skip
+    return trusted(Fit, fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from .fits import Fit, fit_from_weights, make_fit
 from .inputs import Sample, read_gains, read_sample
 from .inputs.features import read_complete
 from .rules import apply
-from .threads import interruptibly
+from .threads import LONG, interruptibly
 
 _FINE = 2**44  # units; a sum of at least this many has lost nothing that matters to the grid
 
@@ -49,7 +49,9 @@ def erm(
 
 
 def fit_sample(hypotheses: Hypotheses, sample: Sample) -> Fit:
-    rule, fp, tp, negatives, positives = interruptibly(sample.m * sample.features.d, hypotheses._erm, sample)
+    size = sample.m * sample.features.d
+    tallied = hypotheses._erm(sample) if size < LONG else interruptibly(size, hypotheses._erm, sample)
+    rule, fp, tp, negatives, positives = tallied
     if sample.scales is not None and too_coarse(fp, tp, negatives, positives, sample.scales):
         return _refine(hypotheses, sample, rule)
     return make_fit(sample, rule, fp, tp, negatives, positives)

@@ -7,9 +7,9 @@ import numpy as np
 from . import kernels
 from .inputs import Features, Sample
 from .inputs.containers import Array
+from .inputs.samples import NO_UNITS
 from .sorting import count_labels, sort_keys
 
-_NO_UNITS = np.empty(0, np.int64)
 
 
 class Profile(NamedTuple):
@@ -45,6 +45,6 @@ def profile_of(column: Array, labels: Array, units: Array | None) -> Profile:
 def _from_order(features: Features, column: int, labels: Array, units: Array | None) -> Profile:
     order, ends = features.sorted()
     rows, negative, positive = np.empty((3, features.m), np.int64)
-    units = _NO_UNITS if units is None else units
+    units = NO_UNITS if units is None else units
     groups = kernels.group_sorted(labels, units, order[column], ends[column], rows, negative, positive)
     return Profile(sort_keys(features.column(column).take(rows[:groups])), negative[:groups], positive[:groups])

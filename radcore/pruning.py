@@ -59,10 +59,10 @@ def _floats_are_exact(values: Array) -> bool:
 def solve(sample: Sample, shape: int) -> tuple[int, Any]:
     """The lowest column that holds a best rule of the given shape, and that rule as a `Solution`."""
     features = sample.features
-    if features.m > SMALL or (features.d > 1 and features.m > SMALL // 8):
-        return _solve_large(sample, shape, range(features.d))
-    if features.d == 1:
+    if features.d == 1 and features.m <= SMALL:
         return 0, _solve_small(sample, shape, 0, features.column(0), 0)
+    if features.m > SMALL // 8:
+        return _solve_large(sample, shape, range(features.d))
     data, best, floor = features.data, (0, None), 0
     columns = np.ascontiguousarray(data.T) if isinstance(data, np.ndarray) and data.size < _STRIDE else None
     for j in range(features.d):
@@ -114,8 +114,8 @@ def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor
 
 
 def _solve_profile(profile: Profile, sample: Sample, shape: int) -> Solution:
-    gains = np.empty(len(profile.values), np.int64)
-    counts = kernels.solve_groups(profile.negative, profile.positive, gains, sample.tariff, shape)
+    """Spends the profile."""
+    counts = kernels.solve_groups(profile.negative, profile.positive, sample.tariff, shape)
     start, stop, groups = counts[:3]
     neighbours = profile.values[[start - 1, start, stop - 1, stop % groups]].tolist()
     return Solution(*counts, *neighbours)

@@ -8,10 +8,10 @@ import numpy as np
 T = TypeVar("T")
 
 
-def trusted(kind: type[T], **fields: Any) -> T:
+def trusted(kind: type[T], fields: dict[str, Any]) -> T:
     """A frozen dataclass from values known to be right. Its own constructor would double a small fit's time."""
     record = object.__new__(kind)
-    record.__dict__.update(fields)
+    object.__setattr__(record, "__dict__", fields)
     return record
 
 

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_LONG = 2**22  # values; sorting fewer takes well under a second
+LONG = 2**22  # values; sorting fewer takes well under a second
 _POLL = 0.1  # seconds; on some platforms an untimed wait ignores Ctrl-C
 
 
 def interruptibly(size: int, work: Callable[..., T], *args: Any) -> T:
     """`work(*args)`, on `size` values. Long work runs in a thread, so that Ctrl-C need not wait for it."""
-    if size < _LONG or threading.current_thread() is not threading.main_thread():
+    if size < LONG or threading.current_thread() is not threading.main_thread():
         return work(*args)
     results: list[T] = []
     _in_threads(lambda _: results.append(work(*args)), [None], 1)
@@ -21,7 +21,7 @@ def interruptibly(size: int, work: Callable[..., T], *args: Any) -> T:
 
 def for_each(work: Callable[[T], Any], tasks: Iterable[T], workers: int, size: int = 0) -> None:
     """Call `work` on each task of `size` values. After an error or Ctrl-C no further task starts."""
-    if workers > 1 or size >= _LONG:
+    if workers > 1 or size >= LONG:
         _in_threads(work, tasks, workers)
     else:
         for task in tasks:

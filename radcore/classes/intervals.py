@@ -175,7 +175,7 @@ def union_between(features: Features, ends: Array, size: int, before: Array, aft
     numbers = cuts_between(np.where(stops, after, before), np.where(stops, before, after), dtype).tolist()
     cuts: list[Any] = [from_number(number, dtype, 0 in features.zoned) for number in numbers]
     cuts[0], cuts[-1] = -math.inf if ends[0] == 0 else cuts[0], math.inf if ends[-1] == size else cuts[-1]
-    return trusted(IntervalUnion, intervals=tuple(zip(cuts[::2], cuts[1::2])))
+    return trusted(IntervalUnion, {"intervals": tuple(zip(cuts[::2], cuts[1::2]))})
 
 
 def _grouped(features: Features, gains: Array) -> Array:

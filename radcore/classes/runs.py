@@ -27,21 +27,21 @@ class Runs(Hypotheses):
 
     def _erm(self, sample: Sample) -> Tallied:
         column, solution = pruning.solve(sample, self._shape)  # type: ignore[arg-type]
-        return self._rule(sample.features, column, solution), *solution[3:7]
+        return (self._rule(sample.features, column, solution),) + solution[3:7]  # noqa: RUF005
 
     def _rule(self, features: Features, column: int, solution: Any) -> Rule:
         """The rule of a `pruning.Solution`. Of `features` it needs the dtypes and names, and no rows."""
-        start, stop, size = solution[:3]
+        start, stop, size, _, _, _, _, before, first, last, after = solution
         if start == stop or stop - start == size:
             return ALWAYS if stop else NEVER
         dtype, zoned = features.column(column).dtype, column in features.zoned
-        low = cut_between(solution[7], solution[8], dtype, zoned) if start else -math.inf
-        high = cut_between(solution[10], solution[9], dtype, zoned) if stop < size else math.inf
+        low = cut_between(before, first, dtype, zoned) if start else -math.inf
+        high = cut_between(after, last, dtype, zoned) if stop < size else math.inf
         if self._shape == INSIDE:
-            return trusted(IntervalUnion, intervals=((low, high),))
+            return trusted(IntervalUnion, {"intervals": ((low, high),)})
         position, name = (None, None) if self._layout == "column" else (column, features.name(column))
         cut, direction = (low, "above") if start else (high, "below")
-        return trusted(Threshold, cut=cut, direction=direction, column=position, name=name)
+        return trusted(Threshold, {"cut": cut, "direction": direction, "column": position, "name": name})
 
     def _rule_in_order(self, features: Features, column: int, start: int, stop: int) -> Rule:
         """The rule that takes positions [start, stop) of the sorted column."""

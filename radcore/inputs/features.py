@@ -51,8 +51,8 @@ class Features:
         return self.m
 
     def column(self, position: int) -> Array:
-        data = self.data
-        return data[position] if isinstance(data, list) else data if data.ndim == 1 else data[:, position]
+        data: Any = self.data
+        return data[position] if type(data) is list else data if data.ndim == 1 else data[:, position]
 
     def columns(self) -> list[Array]:
         return [self.column(position) for position in range(self.d)]

@@ -14,6 +14,7 @@ from .features import OMIT, Features, Layout, read_features
 Tariff = tuple[float, float, int, int]  # see kernels.arrays
 
 UNWEIGHTED = np.empty(0)
+NO_UNITS = np.empty(0, np.int64)
 UNIT_TARIFF = (1.0, 1.0, 1, 1)
 _BOOL = np.dtype(bool)
 
@@ -62,12 +63,8 @@ class Sample:
 
     def tally(self, predictions: Array) -> tuple[int, int, int, int]:
         """(fp, tp, negatives, positives) of the predictions, in units."""
-        hits, units = predictions & self.labels, self.units()
-        if units is None:
-            called, tp, positives = (int(np.count_nonzero(rows)) for rows in (predictions, hits, self.labels))
-            return called - tp, tp, self.m - positives, positives
-        called, tp, positives = (int(units @ rows) for rows in (predictions, hits, self.labels))
-        return called - tp, tp, int(units.sum()) - positives, positives
+        units = self.units()
+        return kernels.tally(np.ascontiguousarray(predictions), self.labels, NO_UNITS if units is None else units)
 
     def gains(self) -> Array:
         """Integer gains whose maximiser is the ERM rule."""

@@ -13,7 +13,7 @@ _ENTRIES = {
     "decimals": "midpoint midpoints",
     "grouping": "accumulate group_gains group_labels group_sorted pack_labels pack_rows_in_keys unpack_order",
     "histogram": "collect_rows count_buckets count_columns mark_buckets restore_pruned value_to_reach",
-    "matrices": "sum_across sum_down",
+    "matrices": "sum_across sum_down tally",
     "maximisers": "best_interval best_stump best_threshold best_values",
     "packed": "pack_rows sum_columns",
     "pairing": "keep_tallest pair_extremes",

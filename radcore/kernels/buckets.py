@@ -19,14 +19,14 @@ _TRIAL_BUCKETS = 128
 @kernel
 def _warp(value: float, centre: float, density: float) -> Any:
     offset = (value - centre) * density
-    size = np.float64(abs(offset) + 1.0).view(np.int64) - (_ONE << 32)
-    return np.float32(np.int32((-size if offset < 0 else size) >> 32))
+    size = np.float32(np.int32(np.int32(np.float64(abs(offset) + 1.0).view(np.int64) >> 32) - _ONE))
+    return np.copysign(size, np.float32(offset))
 
 
 @kernel
 def value_outside(bucket: int, side: int, grid: Grid) -> float:
     """A value near `bucket` whose own bucket is lower (side −1) or higher (side +1); else an infinity."""
-    place = (bucket + 0.5 + 0.75 * side - grid[3]) / grid[2]
+    place = (bucket + 0.5 + 0.51 * side - grid[3]) / grid[2]
     size = np.int64((np.int64(min(abs(place), 2.0**30 - 2**21)) + _ONE) << 32).view(np.float64) - 1.0
     value = grid[0] + (-size if place < 0 else size) / grid[1]
     return value if (bucket_of(value, grid) - bucket) * side > 0 else side * np.inf

@@ -4,6 +4,8 @@ argsorts, so whatever must travel with a value is packed into its key.
 Values come as their 64 bits, with a `flip` that is 0 for signed integers and 2⁶³ − 1 for floats.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .arrays import Flags, Ints, OutFlags, OutInts, OutRows, OutWords, Rows, Words
@@ -23,27 +25,41 @@ def _reorder(bits: int, flip: int) -> int:
 @kernel
 def pack_labels(bits: Ints, labels: Flags, flip: int, keys: OutWords) -> int:
     """Keys of 63 bits and a label. Those of values below zero come first; returns their number."""
-    front, back = 0, bits.size - 1
+    below_zero = 0
     for i in range(bits.size):
+        keys[i] = _with_label(_reorder(bits[i], flip), labels[i])
+        below_zero += _reorder(bits[i], flip) < 0
+    front, back = 0, bits.size - 1
+    for i in range(bits.size if 0 < below_zero < bits.size else 0):
         key = _reorder(bits[i], flip)
-        keys[np.uint64(front)] = keys[np.uint64(back)] = np.uint64(key) << np.uint64(1) | np.uint64(labels[i])
+        keys[np.uint64(front)] = keys[np.uint64(back)] = _with_label(key, labels[i])
         front += key < 0
         back -= key >= 0
-    return front
+    return below_zero
+
+
+@kernel
+def _with_label(key: int, label: bool) -> Any:
+    return np.uint64(key) << np.uint64(1) | np.uint64(label)
 
 
 @kernel
 def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, positive: OutInts) -> int:
     """Count each label at each value, once both parts of `keys` are sorted. Returns the number of values,
     whose bits replace the first keys."""
-    groups = rows = positives = 0
     for i in range(keys.size):
-        key, slot = keys[i] >> np.uint64(1), np.uint64(groups)
-        rows, positives = rows + 1, positives + np.int64(keys[i] & np.uint64(1))
-        end = np.int64(i + 1 == keys.size or (keys[i + 1] >> np.uint64(1) != key) | (i + 1 == below_zero))
-        keys[slot] = np.uint64(_reorder(np.int64(key) | (_LOWEST if i < below_zero else 0), flip))
-        negative[slot], positive[slot] = rows - positives, positives
-        groups, rows, positives = groups + end, rows & (end - 1), positives & (end - 1)
+        positive[i] = keys[i] & np.uint64(1)
+        negative[i] = 1 - positive[i]
+        keys[i] = np.uint64(_reorder(np.int64(keys[i] >> np.uint64(1)) | (_LOWEST if i < below_zero else 0), flip))
+    groups = 0
+    while groups + 1 < keys.size and keys[np.uint64(groups)] != keys[np.uint64(groups + 1)]:
+        groups += 1  # rows before the first tie are groups already
+    negatives = positives = 0
+    for i in range(np.uint64(groups), np.uint64(keys.size)):
+        negatives, positives, slot = negatives + negative[i], positives + positive[i], np.uint64(groups)
+        end = np.int64(i + np.uint64(1) == np.uint64(keys.size) or keys[i + np.uint64(1)] != keys[i])
+        keys[slot], negative[slot], positive[slot] = keys[i], negatives, positives
+        groups, negatives, positives = groups + end, negatives & (end - 1), positives & (end - 1)
     return groups
 
 

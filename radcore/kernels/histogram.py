@@ -13,23 +13,13 @@ from .arrays import (
 )  # fmt: skip
 from .buckets import bucket_of, value_outside
 from .compiler import kernel
-from .lanes import below, load, lowest_bit, prefetch, scratch, splat
+from .lanes import compare, lowest_bit, prefetch, scratch
 from .tariffs import units
 
 _AHEAD = 512
 _BATCH = 128  # rows whose cells are computed in vectors before any is used
+_NARROW = 16  # marks that span no more buckets than this are not worth splitting
 _TILE = 2048  # rows of a row-major matrix that stay in cache while each column is read
-
-
-@kernel
-def _find_cells(x: Any, labels: Any, start: int, size: int, grid: Grid, cells: Any) -> bool:
-    """Fill `cells` for `size` rows from `start`. Returns whether they hold a NaN."""
-    missing = False
-    for i in range(size):
-        row = np.uint64(start + i)
-        missing |= x[row] != x[row]
-        cells[i] = 2 * bucket_of(x[row], grid) + labels[row]
-    return missing
 
 
 @kernel
@@ -38,7 +28,12 @@ def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid
     cells, masses = scratch(_BATCH, np.uint16), scratch(_BATCH, np.int64)
     for start in range(0, x.size, _BATCH):
         size = _BATCH if start + _BATCH < x.size else x.size - start
-        if _find_cells(x, labels, start, size, grid, cells):
+        missing = False
+        for i in range(size):
+            row = np.uint64(start + i)
+            missing |= x[row] != x[row]
+            cells[i] = 2 * bucket_of(x[row], grid) + labels[row]
+        if missing:
             return True
         for ahead in range(start + _AHEAD, start + _AHEAD + size, 8):  # memory would idle during the counting
             prefetch(x, ahead)
@@ -104,20 +99,20 @@ def mark_buckets(
         run += gain - loss
         atoms[b] = np.nan
     highest = run
-    first = end = gap_start = gap_stop = 0
+    first = end = 0
     for back in range(buckets):
         b = np.uint32(buckets - 1 - back)
         gain, loss = table[2 * b + 1] * tariff[3], table[2 * b] * tariff[2]
         run -= gain - loss
         highest = run + gain if shape == INSIDE and run + gain > highest else highest
         live[b] |= (shape != BELOW) & (highest - (run - loss) >= reach)
-        if live[b]:
-            after = buckets - back
-            if end == 0:
-                end = gap_start = gap_stop = after
-            elif first - after > gap_stop - gap_start:
-                gap_start, gap_stop = after, first
-            first = after - 1
+        after = (buckets - back) * np.int64(live[b])
+        end, first = after if after > end else end, after - 1 if after else first
+    gap_start = gap_stop = last = first
+    for b in range(first, end if end - first > _NARROW else first):
+        if live[np.uint32(b)]:
+            gap_start, gap_stop = (last, b) if b - last > gap_stop - gap_start else (gap_start, gap_stop)
+            last = b + 1
     return first, gap_start, gap_stop, end
 
 
@@ -131,42 +126,34 @@ def collect_rows(
     Returns the numbers of rows found and read. A bucket's first value (of size up to `exact_to`) is its
     atom. Later rows equal to it stay in the table, so a value repeated a million times is sorted once.
     """
-    cells = scratch(LANES, np.uint16)
-    left, left_size = splat(np.uint16(2 * ranges[0])), splat(np.uint16(2 * (ranges[1] - ranges[0])))
-    right, right_size = splat(np.uint16(2 * ranges[2])), splat(np.uint16(2 * (ranges[3] - ranges[2])))
-    # Most blocks hold no marked row, which four comparisons show sooner than their buckets do.
-    low, high, gap_low, gap_high = -np.inf, np.inf, np.inf, -np.inf
-    if x.size > 16 * LANES:
-        low, high = value_outside(ranges[0], -1, grid), value_outside(ranges[3] - 1, 1, grid)
-        gap_low, gap_high = value_outside(ranges[1] - 1, 1, grid), value_outside(ranges[2], -1, grid)
-    found = 0
+    low, high = value_outside(ranges[0], -1, grid), value_outside(ranges[3] - 1, 1, grid)
+    gap_low, gap_high = value_outside(ranges[1] - 1, 1, grid), value_outside(ranges[2], -1, grid)
+    tail, found = scratch(LANES, np.float64), 0
+    for i in range(LANES):
+        tail[i] = x[np.uint64(x.size - x.size % LANES + i)] if i < x.size % LANES else np.nan
     for start in range(0, x.size, LANES):
-        size = LANES if start + LANES < x.size else x.size - start
-        near = 0
-        for i in range(size):
-            value = x[np.uint64(start + i)]
-            near |= (low <= value) & (value <= high) & ((value <= gap_low) | (gap_high <= value))
-        if not near:
-            continue
-        _find_cells(x, labels, start, size, grid, cells)
-        lanes = load(cells, 0)
-        hits = below(lanes - left, left_size) | below(lanes - right, right_size)
-        hits &= -1 if size == LANES else ~(-1 << size)
+        block, at = (x, start) if start + LANES <= x.size else (tail, 0)
+        hits = compare(block, at, ">=", low) & compare(block, at, "<=", high)
+        if ranges[1] < ranges[2]:
+            hits &= compare(block, at, "<=", gap_low) | compare(block, at, ">=", gap_high)
         while hits:
-            i = lowest_bit(hits)
+            row = np.uint64(start + lowest_bit(hits))
             hits &= hits - 1
-            cell, row = cells[np.uint64(i)], np.uint64(start + i)
-            bucket = np.uint16(cell >> 1)
-            if not live[bucket] or x[row] == atoms[bucket]:
+            value, label = x[row], labels[row]
+            bucket = np.uint32(bucket_of(value, grid))
+            if not live[bucket]:
                 continue
-            mass = units(weight[row], tariff[1] if cell & 1 else tariff[0]) if weight.size else 1
+            if value == atoms[bucket]:
+                hits &= ~compare(block, at, "==", value)
+                continue
+            mass = units(weight[row], tariff[1] if label else tariff[0]) if weight.size else 1
             if mass == 0:
                 continue
             if found == rows.size:
-                return found, start + i
-            first = (atoms[bucket] != atoms[bucket]) & (abs(x[row]) <= exact_to)
-            atoms[bucket] = x[row] if first else atoms[bucket]
-            table[cell] -= mass
+                return found, np.int64(row)
+            first = (atoms[bucket] != atoms[bucket]) & (abs(value) <= exact_to)
+            atoms[bucket] = value if first else atoms[bucket]
+            table[2 * bucket + label] -= mass
             rows[np.uint64(found)] = row
             found += 1
     return found, x.size
@@ -180,15 +167,14 @@ def restore_pruned(
 
     A pruned stretch joins the group after it, or else the last group: no optimum cuts beside it.
     """
-    cursor, buckets = 0, int(grid[4]) + 1
+    cursor, buckets = 0, np.int64(grid[4]) + 1
     for group in range(values.size):
         bucket = np.int64(bucket_of(values[group], grid))
-        if live[bucket] and values[group] == atoms[bucket]:
-            negative[group] += table[2 * bucket]
-            positive[group] += table[2 * bucket + 1]
-        stop = buckets if group == values.size - 1 else bucket
-        while cursor < stop:
-            b = np.uint32(cursor)
-            negative[group] += 0 if live[b] else table[2 * b]
-            positive[group] += 0 if live[b] else table[2 * b + 1]
-            cursor += 1
+        is_atom = live[bucket] and values[group] == atoms[bucket]
+        negatives, positives = (table[2 * bucket], table[2 * bucket + 1]) if is_atom else (0, 0)
+        for b in range(cursor, buckets if group == values.size - 1 else bucket):
+            negatives += 0 if live[b] else table[2 * b]
+            positives += 0 if live[b] else table[2 * b + 1]
+        negative[group] += negatives
+        positive[group] += positives
+        cursor = bucket

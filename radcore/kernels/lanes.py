@@ -79,12 +79,13 @@ def store(array: Any, start: int, lanes: Lanes) -> None:
     array[start : start + LANES] = lanes
 
 
-def _lower_splat(_: Any, value: Any) -> Any:
-    def build(b: Any, item: Any) -> Any:
-        first = b.insert_element(_vector(value.bitwidth)(None), item, _WORD(0))
-        return b.shuffle_vector(first, first, _vector(32)(None))
+def _broadcast(builder: Any, vector: Any, item: Any) -> Any:
+    first = builder.insert_element(vector(None), item, _WORD(0))
+    return builder.shuffle_vector(first, first, _vector(32)(None))
 
-    return _emit(LanesType(value)(value), build)
+
+def _lower_splat(_: Any, value: Any) -> Any:
+    return _emit(LanesType(value)(value), lambda b, item: _broadcast(b, _vector(value.bitwidth), item))
 
 
 @primitive(_lower_splat)
@@ -130,14 +131,32 @@ def minimum(left: Lanes, right: Lanes) -> Lanes:
     return np.minimum(left, right)
 
 
-def _lower_below(_: Any, left: Any, right: Any) -> Any:
-    return _emit(types.int64(left, left), lambda b, p, q: b.bitcast(b.icmp_unsigned("<", p, q), _WORD))
+def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -> Any:
+    if not isinstance(relation, types.StringLiteral):
+        return None
+    floats = ir.VectorType(ir.DoubleType(), LANES)
+
+    def build(b: Any, data: Any, at: Any, _: Any, item: Any) -> Any:
+        loaded = b.load(b.bitcast(b.gep(data, [at]), floats.as_pointer()), align=8)
+        return b.bitcast(b.fcmp_ordered(relation.literal_value, loaded, _broadcast(b, floats, item)), _WORD)
+
+    return _emit(types.int64(values, types.int64, relation, types.float64), build)
 
 
-@primitive(_lower_below)
-def below(left: Lanes, right: Lanes) -> Any:
-    """A word with one bit per lane, set where unsigned `left` is less than `right`."""
-    return np.packbits(left < right, bitorder="little").view("<i8")[0]
+@primitive(_lower_compare)
+def compare(values: Any, start: int, relation: str, limit: float) -> Any:
+    """A word with a bit for each of 64 floats from `start` on, set where `value relation limit` holds."""
+    holds = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge}[relation]
+    return np.packbits(holds(values[start : start + LANES], limit), bitorder="little").view("<i8")[0]
+
+
+def _lower_count_bits(_: Any, word: Any) -> Any:
+    return _emit(types.int64(types.int64), lambda b, bits: b.ctpop(bits))
+
+
+@primitive(_lower_count_bits)
+def count_bits(word: Any) -> int:
+    return (int(word) % 2**64).bit_count()
 
 
 def _lower_popcount(_: Any, lanes: Any) -> Any:

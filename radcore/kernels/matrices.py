@@ -1,6 +1,8 @@
-"""Exact sums of integer gains over the ones of a 0/1 matrix, in either memory order."""
+"""Exact sums of integers over 0/1 predictions."""
 
-from .arrays import Flags2, Ints, OutInts
+import numpy as np
+
+from .arrays import Flags, Flags2, Ints, OutInts
 from .compiler import kernel
 
 
@@ -22,3 +24,23 @@ def sum_across(matrix: Flags2, gains: Ints, out: OutInts) -> None:
             gain = gains[column]
             total += gain if matrix[row, column] else 0
         out[row] += total
+
+
+@kernel
+def tally(predictions: Flags, labels: Flags, units: Ints) -> tuple[int, int, int, int]:
+    """(fp, tp, negatives, positives). An empty `units` means one a row."""
+    called = tp = positives = total = 0
+    for row in range(units.size):
+        mass = units[row]
+        called += mass if predictions[row] else 0
+        tp += mass if predictions[row] & labels[row] else 0
+        positives += mass if labels[row] else 0
+        total += mass
+    for start in range(0, 0 if units.size else labels.size, 2**15):  # short sums fit narrow vector lanes
+        ones = hits = trues = np.uint16(0)
+        for i in range(min(2**15, labels.size - start)):
+            row = np.uint64(start + i)
+            ones, trues = np.uint16(ones + predictions[row]), np.uint16(trues + labels[row])
+            hits = np.uint16(hits + (predictions[row] & labels[row]))
+        called, tp, positives, total = called + ones, tp + hits, positives + trues, labels.size
+    return called - tp, tp, total - positives, positives

@@ -10,7 +10,6 @@ from .compiler import kernel
 from .signs import random_bits
 
 _ROOT_HALF = 0x3FE6A09E667F3BCD  # the bits of √½
-_ODD_RECIPROCALS = tuple(2 / n for n in range(15, 0, -2))
 
 
 @kernel
@@ -27,8 +26,8 @@ def _log(value: float) -> float:
     exponent = (bits - _ROOT_HALF) >> 52
     fraction = np.int64(bits - (exponent << 52)).view(np.float64)
     ratio, series = (fraction - 1) / (fraction + 1), 0.0
-    for coefficient in _ODD_RECIPROCALS:
-        series = series * (ratio * ratio) + coefficient
+    for power in range(15, 0, -2):
+        series = series * (ratio * ratio) + 2 / power
     return np.int32(exponent) * 0.6931471805599453 + ratio * series
 
 

@@ -4,31 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Flags, Flags2, Floats, Floats2, Ints, Ints2, OutFloats2, OutInts, OutInts2, Tariff
+from .arrays import LANES, Flags, Flags2, Floats, Floats2, Ints, Ints2, OutFloats2, OutInts, OutInts2, Tariff
 from .buckets import grid_over
 from .compiler import kernel
 from .histogram import collect_rows, count_buckets, mark_buckets, restore_pruned, value_to_reach
-from .lanes import scratch
+from .lanes import compare, count_bits, scratch
 from .maximisers import best_run
 from .tariffs import units
 
-_BUCKETS = 1024
+_BUCKETS = 768
 _CELLS = 2 * _BUCKETS
 _SURVIVORS = 1024  # beyond this NumPy's sort beats counting ranks
+_PADDED = _SURVIVORS + LANES
 _SAMPLE = 32
 
 # (start, stop, groups, fp, tp, negatives, positives), then the values before and at start, and at and
 # after the run's last group. `groups` is 0 if the problem was given up.
 Solution = tuple[int, int, int, int, int, int, int, float, float, float, float]
-
-
-@kernel
-def _rank(values: Any, size: int, value: float) -> int:
-    """Counting is quadratic, but it runs in vectors and gives equal values one slot."""
-    rank = 0
-    for i in range(size):
-        rank += values[i] < value
-    return rank
 
 
 @kernel
@@ -54,19 +46,19 @@ def _quick_grid(x: Any, buckets: int) -> Any:
 
 
 @kernel
-def solve_groups(negative: Ints, positive: Ints, gains: OutInts, tariff: Tariff, shape: int) -> Any:
-    """The best run of as many sorted groups as `gains` has room for, as the integers of a `Solution`."""
-    n = gains.size
-    negatives = positives = fp = tp = 0
-    for i in range(n):
-        gains[i] = positive[i] * tariff[3] - negative[i] * tariff[2]
+def solve_groups(negative: OutInts, positive: Ints, tariff: Tariff, shape: int) -> Any:
+    """The best run of sorted groups, as the integers of a `Solution`. The gains overwrite `negative`."""
+    gains, negatives, positives, tp = negative, 0, 0, 0
+    for i in range(gains.size):
         negatives += negative[i]
         positives += positive[i]
-    _, start, stop = best_run(gains, None, None, shape)
+        gains[i] = positive[i] * tariff[3] - negative[i] * tariff[2]
+    value, start, stop = best_run(gains, None, None, shape)
     for i in range(stop - start):
-        fp += negative[np.uint64(start + i)]
         tp += positive[np.uint64(start + i)]
-    return start, stop, n, fp, tp, negatives, positives
+    # If false positives are free, the best rule is a constant.
+    fp = (tp * tariff[3] - value) // tariff[2] if tariff[2] else negatives * (stop > start)
+    return start, stop, gains.size, fp, tp, negatives, positives
 
 
 @kernel
@@ -76,8 +68,8 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     Gives up on a NaN, or if too many rows survive pruning.
     """
     table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
-    rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_SURVIVORS, np.float64), scratch(_SURVIVORS, np.float64)
-    negative, positive, gains = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
+    rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_PADDED, np.float64), scratch(_SURVIVORS, np.float64)
+    negative, positive = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
     given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 
     buckets = 8 + x.size // 6 if 8 + x.size // 6 < _BUCKETS else _BUCKETS
@@ -99,8 +91,13 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     for i in range(found):
         kept[i] = x[rows[i]]
         negative[i] = positive[i] = 0
+    for i in range(LANES):
+        kept[np.uint64(found + i)] = np.nan
     for i in range(found):
-        slot, label = np.uint64(_rank(kept, found, kept[i])), labels[rows[i]]
+        rank = 0  # counting is quadratic, but it runs in vectors and gives equal values one slot
+        for first in range(0, found, LANES):
+            rank += count_bits(compare(kept, first, "<", kept[i]))
+        slot, label = np.uint64(rank), labels[rows[i]]
         mass = units(weight[rows[i]], tariff[1] if label else tariff[0]) if weight.size else 1
         values[slot] = kept[i]
         positive[slot] += mass * label
@@ -111,9 +108,9 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
         values[groups], negative[groups], positive[groups] = values[i], negative[i], positive[i]
         groups += filled
     restore_pruned(values[:groups], grid, live, table, atoms, negative, positive)
-    start, stop, _, fp, tp, negatives, positives = solve_groups(negative, positive, gains[:groups], tariff, shape)
+    start, stop, _, fp, tp, negatives, positives = solve_groups(negative[:groups], positive, tariff, shape)
     before, last = values[start - (start > 0)], values[stop - (stop > 0)]
-    return start, stop, groups, fp, tp, negatives, positives, before, values[start], last, values[stop % groups]
+    return start, stop, groups, fp, tp, negatives, positives, before, values[start], last, values[stop - (stop == groups)]
 
 
 @kernel

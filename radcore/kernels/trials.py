@@ -54,10 +54,10 @@ def piecewise_trials(
             inside, signs, part = points[trial, start:stop], labels[start:stop], axis[2 * start + piece :]
             last = knots[piece]
             for i in range(inside.size):
-                part[2 * i] = np.int64((inside[i] - last) * slope)
+                point = inside[i]
+                part[2 * i] = np.int64((point - last) * slope)
                 part[2 * i + 1] = row_mass if signs[i] > 0 else -row_mass
-                net += signs[i]
-                last = inside[i]
+                net, last = net + signs[i], point
             part[2 * inside.size], start = np.int64((knots[piece + 1] - last) * slope), stop
         positives = (m + net) // 2
         results[trial, 0] = positives - _best(labels, shape, k, work, pairs, ends[trial])
