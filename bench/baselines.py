@@ -6,7 +6,9 @@ import numpy as np
 def threshold_by_search(x, y):
     """Sort each label, and find each positive among the negatives."""
     positive, negative = np.sort(x.compress(y)), np.sort(x.compress(~y))
-    return len(negative) + (np.arange(len(positive)) - negative.searchsorted(positive)).min(initial=len(positive) - len(negative))
+    return len(negative) + (np.arange(len(positive)) - negative.searchsorted(positive)).min(
+        initial=len(positive) - len(negative)
+    )
 
 
 def _merged(x, y):
@@ -89,7 +91,9 @@ def rademacher(x, draws, supremum):
     orders = [None] if x.ndim == 1 else np.ascontiguousarray(x.T).argsort(axis=1)
     for start in range(0, draws, step := max(1, 2**19 // m)):
         signs = random_signs(rng, min(step, draws - start), m)
-        walks = ((signs if rows is None else signs.take(rows, axis=1)).cumsum(axis=1, dtype=np.int16) for rows in orders)
+        walks = (
+            (signs if rows is None else signs.take(rows, axis=1)).cumsum(axis=1, dtype=np.int16) for rows in orders
+        )
         total += np.max([supremum(walk) for walk in walks], axis=0).clip(0).sum(dtype=np.int64)
     return 2 * total / (draws * m)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from .records import duration
 from .workloads import CASES
 
 
@@ -12,11 +13,6 @@ def least_times(records):
         name, who = record["params"]["name"], record["params"]["who"]
         times[name][who] = min(record["stats"]["min"], times[name].get(who, float("inf")))
     return dict(times)
-
-
-def duration(seconds):
-    unit, scale = next((pair for pair in (("s", 1), ("ms", 1e3)) if seconds * pair[1] >= 1), ("µs", 1e6))
-    return f"{seconds * scale:.3g} {unit}"
 
 
 def times_faster(ratio):
@@ -33,7 +29,9 @@ def ratio_table(records):
             continue
         for who, seconds in times.items():
             target = CASES[name].targets.get(who)
-            text = f"{'NumPy' if who == 'numpy' else who} {times_faster(seconds / own)}" + (f" ({target:g})" if target else "")
+            text = f"{'NumPy' if who == 'numpy' else who} {times_faster(seconds / own)}" + (
+                f" ({target:g})" if target else ""
+            )
             parts.append(f"**{text}**" if target and seconds / own < target else text)
         reads = f"{own / floor:.1f}" if floor else ""
         lines.append(f"| {name} | {duration(own)} | {', '.join(parts)} | {reads} | {peaks[name] / 1e6:.2f} |")

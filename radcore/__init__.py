@@ -16,7 +16,8 @@ _PUBLIC = {
     "experiments": "Piecewise Population ScanInterrupted ScanTable Trial representativeness scan",
     "fits": "Fit Fits",
     "fitting": "erm maximize",
-    "guarantees": "Bands Certificate GroupCertificates Selection TooFewRows bands certify certify_groups evaluate sample_size select",
+    "guarantees": "Bands Certificate GroupCertificates Selection TooFewRows "
+    "bands certify certify_groups evaluate sample_size select",
     "inputs": "Prepared prepare",
     "kernels": "warmup",
     "paths": "interval_path",

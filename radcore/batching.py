@@ -51,7 +51,8 @@ def erm_many(
     if solved is not None:
         scales = solved.scales.T if batch.weighted else None
         with np.errstate(invalid="ignore"):  # problems not yet done have no counts
-            cells = confusion(*solved.counts.T[3:], scales)
+            fp, tp, negatives, positives = solved.counts.T[3:]
+            cells = confusion(fp, tp, negatives, positives, scales)
             loss[:], risk[:] = loss_and_risk(*cells, tuple(batch.costs.T), batch.balanced)
     fits: dict[int, Fit] = {}
 
@@ -85,7 +86,10 @@ class _Solved:
     def fit(self, i: int) -> Fit:
         solution = *self.counts[i].tolist(), *self.neighbours[i].tolist()
         rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
-        costs, scales = tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None
+        costs, scales = (
+            tuple(self.costs[i].tolist()),
+            tuple(self.scales[i].tolist()) if self.weighted else None,
+        )
         terms = Terms(int(self.kept[i]), int(self.omitted[i]), self.names, costs, self.balanced, scales)
         return make_fit(terms, rule, *solution[3:7])
 
@@ -109,7 +113,8 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
     columns, counts, neighbours = pruning.solve_many(*problems, hypotheses._shape, (scales, prices), workers)
     done = counts[:, 2] > 0
     if batch.weighted:
-        done &= ~too_coarse(*counts.T[3:], scales.T)
+        fp, tp, negatives, positives = counts.T[3:]
+        done &= ~too_coarse(fp, tp, negatives, positives, scales.T)
     return _Solved(
         hypotheses, first.schema(), done, columns, counts, neighbours, scales, batch.costs,
         batch.kept, batch.omitted, batch.names, batch.balanced, batch.weighted,

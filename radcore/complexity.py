@@ -96,7 +96,13 @@ def rademacher(
 
 
 def measure(
-    hypotheses: Hypotheses, features: Features, method: str, draws: int, rng: Any, workers: int, centred: bool = False
+    hypotheses: Hypotheses,
+    features: Features,
+    method: str,
+    draws: int,
+    rng: Any,
+    workers: int,
+    centred: bool = False,
 ) -> Complexity:
     """`rademacher` on checked input. `centred` draws use h − ½, which has the same mean and varies less."""
     m, size = features.m, features.m * features.d

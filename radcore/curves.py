@@ -68,7 +68,7 @@ class Curve:
         return f"Curve(direction={self.direction!r}, rules={len(self)}, m={self._terms.m})"
 
     @functools.cached_property
-    def _cells(self) -> tuple[Array, ...]:
+    def _cells(self) -> tuple[Array, Array, Array, Array]:
         chain = self._chain
         return confusion(chain.fp, chain.tp, chain.fp[-1], chain.tp[-1], self._terms.scales)
 
@@ -76,7 +76,9 @@ class Curve:
     fp = _frozen(lambda self: self._cells[1])
     tn = _frozen(lambda self: self._cells[2])
     fn = _frozen(lambda self: self._cells[3])
-    risk = _frozen(lambda self: loss_and_risk(*self._cells, self._terms.costs, self._terms.balanced)[1])
+    risk = _frozen(
+        lambda self: loss_and_risk(self.tp, self.fp, self.tn, self.fn, self._terms.costs, self._terms.balanced)[1]
+    )
     recall = _frozen(lambda self: self._ratio("recall"))
     specificity = _frozen(lambda self: self._ratio("specificity"))
     precision = _frozen(lambda self: self._ratio("precision"))
@@ -86,7 +88,10 @@ class Curve:
         """Comparing x with cuts[i] gives rule i. The constants get ±inf, or NaN or NaT where nothing else can
         exclude every row. Integers past 2⁵³ come as Python ints, and zoned times in UTC."""
         values, dtype = np.ascontiguousarray(self._chain.values), self._schema.column(0).dtype
-        inner, beyond = cuts_between(values[1:], values[:-1], dtype), np.inf if self.direction == "above" else -np.inf
+        inner, beyond = (
+            cuts_between(values[1:], values[:-1], dtype),
+            np.inf if self.direction == "above" else -np.inf,
+        )
         if dtype.kind in "mM":
             return np.concatenate([[np.iinfo(np.int64).min], inner, values[-1:]]).view(dtype)
         exact = dtype.kind == "f" or max(abs(int(values[0])), abs(int(values[-1]))) <= 2**53
@@ -106,7 +111,12 @@ class Curve:
         return tuple(np.ldexp(cell, -np.frexp(self.tp[-1] + self.fp[-1])[1]) for cell in self._cells)
 
     def best(
-        self, objective: Any = "accuracy", *, recall: Any = None, specificity: Any = None, precision: Any = None
+        self,
+        objective: Any = "accuracy",
+        *,
+        recall: Any = None,
+        specificity: Any = None,
+        precision: Any = None,
     ) -> Fit:
         """The cut with the top `objective` among those that meet the constraints on this sample, in O(u).
 

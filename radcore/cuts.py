@@ -111,7 +111,7 @@ def limit(cut: Cut, dtype: np.dtype, zoned: bool, upward: bool) -> Any:
         return nearest
     if dtype.kind in "mM" and family is not None:
         value = Fraction(value, _ATTOSECONDS[np.datetime_data(dtype)[0]])
-    span = np.iinfo({"b": np.uint8, "m": np.int64, "M": np.int64}.get(dtype.kind, dtype.type))
+    span = np.iinfo(comparable(np.empty(0, dtype)).dtype.type)
     if value > span.max if upward else value < span.min:
         return None
     return span.dtype.type(math.ceil(max(value, span.min)) if upward else math.floor(min(value, span.max)))

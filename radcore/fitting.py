@@ -79,7 +79,10 @@ def _refine(hypotheses: Hypotheses, sample: Sample, rule: Any) -> Fit:
     bound = math.inf
     while 0 < (loss := math.fsum(row_costs[apply(rule, sample.features) != sample.labels].tolist())) < bound / 1024:
         capped = np.ldexp(np.minimum(row_costs, 2 * loss), -math.frexp(loss)[1])
-        rule, bound = hypotheses._erm(Sample(sample.features, sample.labels, np.maximum(capped, 1e-300)))[0], loss
+        rule, bound = (
+            hypotheses._erm(Sample(sample.features, sample.labels, np.maximum(capped, 1e-300)))[0],
+            loss,
+        )
     return fit if rule is fit.rule else score_weighted(sample, rule)
 
 

@@ -83,4 +83,15 @@ def _trace(sample: Sample) -> _Path:
         tallies[0][1], tallies[1][1] = totals
     before, after = profile.values[pairs - 1], profile.values[pairs % size]
     terms, schema = Terms.of(sample), sample.features.schema()
-    return _Path(terms, schema, size, pairs, before, after, tallies[0], tallies[1], (totals[0], totals[1]), constant_first)
+    return _Path(
+        terms,
+        schema,
+        size,
+        pairs,
+        before,
+        after,
+        tallies[0],
+        tallies[1],
+        (totals[0], totals[1]),
+        constant_first,
+    )

@@ -73,7 +73,10 @@ def loss(curve: Curve, certificate: Certificate | None = None, *, ax: Axes | Non
     else:
         entries.append((ax.axhline(fit.risk, color="C3", linestyle=":"), f"chosen rule: {fit.rule}"))
     if certificate is not None and certificate.cut_interval is not None and len(x):
-        ends = [_position(end) if _is_bounded(end) else edge for end, edge in zip(certificate.cut_interval, (x.min(), x.max()))]
+        ends = [
+            _position(end) if _is_bounded(end) else edge
+            for end, edge in zip(certificate.cut_interval, (x.min(), x.max()))
+        ]
         label = f"holds a best cut (δ = {certificate.delta:g})"
         entries.append((ax.axvspan(ends[0], ends[1], color="C1", alpha=0.25, linewidth=0), label))
     ax.set(xlabel="cut", ylabel="risk on the sample")
@@ -142,9 +145,17 @@ def scan(
     groups = list(dict.fromkeys(cell[:2] for cell in table.cells))
     varies = [len({group[i] for group in groups}) > 1 for i in (0, 1)]
     for number, group in enumerate(groups):
-        colour, name = f"C{number % 10}", ", ".join(part for part, shown in zip(group, varies) if shown) or group[0]
-        for column in (measure, *(bound for bound, of in BOUNDED.items() if of == measure and bound in table.measures)):
-            mine = (summary["class"] == group[0]) & (summary["distribution"] == group[1]) & (summary["measure"] == column)
+        colour, name = (
+            f"C{number % 10}",
+            ", ".join(part for part, shown in zip(group, varies) if shown) or group[0],
+        )
+        for column in (
+            measure,
+            *(bound for bound, of in BOUNDED.items() if of == measure and bound in table.measures),
+        ):
+            mine = (
+                (summary["class"] == group[0]) & (summary["distribution"] == group[1]) & (summary["measure"] == column)
+            )
             rows = np.flatnonzero(mine)[summary["m"][mine].argsort()]
             m, mean, low, high = (summary[key][rows] for key in ("m", "mean", "q5", "q95"))
             line = ax.plot(m, mean, "o-" if column == measure else "v--", color=colour, markersize=4)[0]

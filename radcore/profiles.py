@@ -11,7 +11,6 @@ from .inputs.samples import NO_UNITS
 from .sorting import count_labels, sort_keys
 
 
-
 class Profile(NamedTuple):
     """`values` are sort keys; the weights are integers on the sample's grid."""
 

@@ -47,13 +47,13 @@ def value_of(solution: Any, sample: Sample) -> int:
 def exact_floats(values: Array) -> Array | None:
     """`values` as contiguous float64, or None if that could merge two of them."""
     values = comparable(values)
-    return np.require(values, _FLOAT, "CA") if _floats_are_exact(values) else None
+    return np.require(values, _FLOAT, ["C", "A"]) if _floats_are_exact(values) else None
 
 
 def _floats_are_exact(values: Array) -> bool:
     if values.dtype.kind == "f" or values.itemsize < 8:
         return True
-    return -(2**53) <= int(values.min()) and int(values.max()) <= 2**53
+    return int(values.min()) >= -(2**53) and int(values.max()) <= 2**53
 
 
 def solve(sample: Sample, shape: int) -> tuple[int, Any]:

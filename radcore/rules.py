@@ -246,7 +246,9 @@ class Lookup(Rule):
     def _apply(self, features: Features) -> Array:
         matched = [self._in_dtype(j, features.column(j).dtype, j in features.zoned) for j in range(features.d)]
         possible = np.logical_and.reduce([held for _, held in matched])
-        joined = [np.concatenate([cuts.comparable(x), own[possible]]) for x, (own, _) in zip(features.columns(), matched)]
+        joined = [
+            np.concatenate([cuts.comparable(x), own[possible]]) for x, (own, _) in zip(features.columns(), matched)
+        ]
         groups, _ = row_groups(joined)
         stored = np.zeros(len(groups), bool)
         stored[groups[features.m :]] = True

@@ -176,11 +176,13 @@ class ThresholdTuner(MetaEstimatorMixin, _BinaryClassifier):
         if not np.array_equal(self.estimator_.classes_, self.classes_):
             raise ValueError(f"the estimator knows the classes {self.estimator_.classes_}, but y has {self.classes_}")
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
         names = "cost_fp", "cost_fn", "balanced", "recall", "specificity", "delta"
-        self.certificate_ = certify(Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names})
+        self.certificate_ = certify(
+            Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names}
+        )
         fit = self.certificate_.fit
         self.best_threshold_ = fit.cut if fit.cut is not None else -math.inf if fit.rule.value else math.inf
         return self

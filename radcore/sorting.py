@@ -19,7 +19,7 @@ def sort_keys(column: Array) -> Array:
     if kind in "mM":
         column = column.view(np.int64)
     wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
-    return column if column.dtype == wide and column.flags.carray else np.require(column, wide, "CA")
+    return column if column.dtype == wide and column.flags.carray else np.require(column, wide, ["C", "A"])
 
 
 def _bits(keys: Array) -> tuple[Array, int]:

@@ -15,13 +15,26 @@ def test_leading_axes_broadcast(name, workers):
     rng = np.random.default_rng(0)
     x = rng.integers(0, 30, (3, 1, 40, 2) if table else (3, 1, 40)).astype(float)
     x[1, 0, 5] = np.nan
-    y, weight, cost = rng.choice([-1, 1], (4, 40)), rng.integers(0, 3, (3, 4, 40)) / 10, np.array([1, 2, 0.3, 9])
+    y, weight, cost = (
+        rng.choice([-1, 1], (4, 40)),
+        rng.integers(0, 3, (3, 4, 40)) / 10,
+        np.array([1, 2, 0.3, 9]),
+    )
     for weighted in (False, True):
         options = {"balanced": weighted, "nan_policy": "omit"}
-        fits = rc.erm_many(hypotheses, x, y, weight=weight if weighted else None, cost_fn=cost, workers=workers, **options)
+        fits = rc.erm_many(
+            hypotheses, x, y, weight=weight if weighted else None, cost_fn=cost, workers=workers, **options
+        )
         assert fits.shape == fits.risk.shape == (3, 4)
         for i, j in np.ndindex(3, 4):
-            fit = rc.erm(hypotheses, x[i, 0], y[j], weight=weight[i, j] if weighted else None, cost_fn=cost[j], **options)
+            fit = rc.erm(
+                hypotheses,
+                x[i, 0],
+                y[j],
+                weight=weight[i, j] if weighted else None,
+                cost_fn=cost[j],
+                **options,
+            )
             assert fits[i, j] == fits[i][j] == fit
             assert (fits.loss[i, j], fits.risk[i, j]) == (fit.loss, fit.risk)
         assert pickle.loads(pickle.dumps(fits)) == fits

@@ -72,7 +72,10 @@ def test_formulas_agree_with_simulation_on_long_columns(name, tied):
 def test_every_lane_matches_a_plain_reference(values, m):
     x, signs = np.random.default_rng(0).integers(0, values, (m, 3)), drawn_signs(5, m, 70)
     references = {
-        **{rc.Thresholds(way): lambda s, way=way: oracles.best_threshold(x[:, 0], s, way)[0] for way in ("above", "below", "both")},
+        **{
+            rc.Thresholds(way): lambda s, way=way: oracles.best_threshold(x[:, 0], s, way)[0]
+            for way in ("above", "below", "both")
+        },
         **{rc.Intervals(k): lambda s, k=k: oracles.best_union(x[:, 0], s, k) for k in (1, 2, 64, 65)},
         rc.Stumps(): lambda s: max(oracles.best_threshold(part, s, "both")[0] for part in x.T),
         rc.AllFunctions(): lambda s: np.diff(oracles.running_sum(x[:, 0], s)).clip(0).sum(),

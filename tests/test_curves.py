@@ -22,13 +22,21 @@ OBJECTIVES = {
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
-@given(tiny(False, most=10), st.sampled_from(["above", "below"]), st.sampled_from([0, 0.5, 1]), st.sampled_from([None, 0.1]))
+@given(
+    tiny(False, most=10),
+    st.sampled_from(["above", "below"]),
+    st.sampled_from([0, 0.5, 1]),
+    st.sampled_from([None, 0.1]),
+)
 def test_best_matches_brute_force(objective, sample, direction, floor, unit):
     x, y = sample
     assume(y.any() and not y.all())
 
     def cells(h):
-        return [Fraction(int(((np.array(h) == called) & (y == truth)).sum())) for called, truth in ((1, 1), (1, 0), (0, 0), (0, 1))]
+        return [
+            Fraction(int(((np.array(h) == called) & (y == truth)).sum()))
+            for called, truth in ((1, 1), (1, 0), (0, 0), (0, 1))
+        ]
 
     allowed = [h for h in oracles.thresholds(x, direction) if OBJECTIVES["recall"](*cells(h)) >= floor]
     best = max(allowed, key=lambda h: OBJECTIVES[objective](*cells(h)))

@@ -10,7 +10,12 @@ from radcore import jit
 def all_three(gains, order, ends, whole):
     jit.round_gains(gains, whole)
     threshold = jit.best_threshold(gains, order[0], ends[0], jit.BOTH)
-    return threshold, jit.best_interval(gains, order[0], ends[0]), jit.best_stump(gains, order, ends), jit.best_stump(whole, order, ends)
+    return (
+        threshold,
+        jit.best_interval(gains, order[0], ends[0]),
+        jit.best_stump(gains, order, ends),
+        jit.best_stump(whole, order, ends),
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -44,7 +44,9 @@ def test_the_supremum_histogram_holds_every_draw(ax):
 def test_users_text_stays_text(ax):
     name = r"_cost $\oops$ <b>"
     known = [rc.Piecewise([0.5], [0.2, 0.8], name=name), rc.Piecewise([0.5], [0, 1])]
-    table = rc.scan(rc.Thresholds(), known, [50, 10], trials=20, measures=["excess", "excess_upper", {name: lambda t: 1}])
+    table = rc.scan(
+        rc.Thresholds(), known, [50, 10], trials=20, measures=["excess", "excess_upper", {name: lambda t: 1}]
+    )
     plot.scan(table, bounds={name: np.sqrt}, ax=ax)
     assert [text.get_text() for text in ax.get_legend().get_texts()][:2] == [name, f"{name}: excess_upper"]
     assert ax.lines[0].get_ydata()[0] == table["excess"][20:40].mean()

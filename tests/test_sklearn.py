@@ -28,7 +28,10 @@ def test_the_classifier_is_erm():
     fit = rc.erm(rc.Stumps(), X, names, weight=weight, cost_fn=5, positive="malignant")
     assert model.rule_ == fit.rule
     assert model.predict(X).tolist() == fit.predict(X).tolist()
-    assert ERMClassifier(cost_fp=5, pos_label="benign").fit(X, names, weight).predict(X).tolist() == fit.predict(X).tolist()
+    assert (
+        ERMClassifier(cost_fp=5, pos_label="benign").fit(X, names, weight).predict(X).tolist()
+        == fit.predict(X).tolist()
+    )
 
 
 def test_frames_are_not_rounded():
@@ -38,10 +41,14 @@ def test_frames_are_not_rounded():
 
 def test_boosting_pipelines_and_searches():
     assert AdaBoostClassifier(ERMClassifier(), n_estimators=40).fit(X, Y).score(X, Y) == 1
-    search = GridSearchCV(ERMClassifier(), {"hypotheses": [rc.Thresholds(), rc.Intervals()]}).fit(X[["worst radius"]], Y)
+    search = GridSearchCV(ERMClassifier(), {"hypotheses": [rc.Thresholds(), rc.Intervals()]}).fit(
+        X[["worst radius"]], Y
+    )
     assert search.best_params_ == {"hypotheses": rc.Intervals()}
     tuned = make_pipeline(StandardScaler(), ThresholdTuner(LogisticRegression(), random_state=0))
-    assert GridSearchCV(tuned, {"thresholdtuner__estimator__C": [0.1, 1]}, scoring="roc_auc").fit(X, Y).best_score_ > 0.98
+    assert (
+        GridSearchCV(tuned, {"thresholdtuner__estimator__C": [0.1, 1]}, scoring="roc_auc").fit(X, Y).best_score_ > 0.98
+    )
 
 
 def test_the_cut_is_chosen_on_rows_the_estimator_never_saw():
@@ -61,5 +68,8 @@ def test_the_certified_pair_is_what_predicts(estimator, pos_label, options):
     tuner = ThresholdTuner(estimator, prefit=True, pos_label=pos_label, **options).fit(x[500:], y[500:])
     estimator.fit(x[:500], 1 - y[:500])
     called, fit = tuner.predict(x[500:]) == pos_label, tuner.certificate_.fit
-    assert (fit.tp, fit.fp) == ((called & (y[500:] == pos_label)).sum(), (called & (y[500:] != pos_label)).sum())
+    assert (fit.tp, fit.fp) == (
+        (called & (y[500:] == pos_label)).sum(),
+        (called & (y[500:] != pos_label)).sum(),
+    )
     assert (tuner.decision_function(x) > 0).tolist() == (tuner.predict(x) == 1).tolist()

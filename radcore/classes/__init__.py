@@ -8,4 +8,13 @@ from .intervals import Intervals
 from .stumps import Stumps
 from .thresholds import Thresholds
 
-__all__ = ["AllFunctions", "Finite", "Hypotheses", "HypothesisClass", "Intervals", "Stumps", "Thresholds", "adopt"]
+__all__ = [
+    "AllFunctions",
+    "Finite",
+    "Hypotheses",
+    "HypothesisClass",
+    "Intervals",
+    "Stumps",
+    "Thresholds",
+    "adopt",
+]

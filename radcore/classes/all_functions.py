@@ -41,9 +41,10 @@ class AllFunctions(Hypotheses):
             return super()._erm(sample)
         profile, dtype = full_profile(sample), features.column(0).dtype
         chosen = profile.gains(sample) > 0
-        stored = Features(profile.values.view(dtype) if dtype.kind in "mM" else profile.values.astype(dtype), features.names, features.zoned)
-        weights = profile.negative @ chosen, profile.positive @ chosen, profile.negative.sum(), profile.positive.sum()
-        return _remember(stored, np.flatnonzero(chosen)), *map(int, weights)
+        values = profile.values.view(dtype) if dtype.kind in "mM" else profile.values.astype(dtype)
+        rule = _remember(Features(values, features.names, features.zoned), np.flatnonzero(chosen))
+        fp, tp = int(profile.negative @ chosen), int(profile.positive @ chosen)
+        return rule, fp, tp, int(profile.negative.sum()), int(profile.positive.sum())
 
     def _suprema(self, features: Features, gains: Array) -> Array:
         groups, members = row_groups(features.columns())

@@ -52,7 +52,8 @@ class Intervals(Runs):
         return INSIDE, self.k
 
     def _best_run(self, gains: Array, order: Array, ends: Array) -> tuple[int, int, int]:
-        return 0, *kernels.best_interval(gains, order[0], ends[0])[1:]
+        _, start, stop = kernels.best_interval(gains, order[0], ends[0])
+        return 0, start, stop
 
     def _erm(self, sample: Sample) -> Tallied:
         if self.k == 1:
@@ -103,14 +104,16 @@ class Intervals(Runs):
 
     def _list(self, features: Features) -> Listing:
         values = distinct_values(features.column(0))[0]
-        member, labellings = (functools.partial(make, features, values) for make in (self._member, self._labellings))
-        return Listing(self._growth(len(values), 1), member, labellings)
+        member = functools.partial(self._member, features, values)
+        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, features, values))
 
     def _labellings(self, features: Features, values: Array) -> Array:
         u, cuts, parts = len(values), np.zeros((1, 0), np.int64), [np.zeros((1, features.m), bool)]
         for size in range(1, min(2 * self.k, u + 1) + 1):  # each set of cuts is a smaller set below its last cut
             counts = [math.comb(last, size - 1) for last in range(u + 1)]
-            cuts = np.column_stack([np.concatenate([cuts[:count] for count in counts]), np.repeat(range(u + 1), counts)])
+            cuts = np.column_stack(
+                [np.concatenate([cuts[:count] for count in counts]), np.repeat(range(u + 1), counts)]
+            )
             if size % 2 == 0:
                 parts.append(labellings_from(features.column(0), values, cuts))
         return np.concatenate(parts)

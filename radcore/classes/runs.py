@@ -84,7 +84,9 @@ class Runs(Hypotheses):
         index[:, 2] = np.arange(count)
         found = pruning.solve_many(x[None], 1, sample.labels[None], subsets.astype(np.float64), index, self._shape)
         (start, stop, size), dtype = found.counts.T[:3], features.column(0).dtype
-        before, first, last, after = np.ascontiguousarray(found.neighbours.T, np.float64 if dtype.kind == "f" else np.int64)
+        before, first, last, after = np.ascontiguousarray(
+            found.neighbours.T, np.float64 if dtype.kind == "f" else np.int64
+        )
         low = np.where(start > 0, cuts_between(before, first, dtype), -np.inf)
         high = np.where(stop < size, cuts_between(after, last, dtype), np.inf)
         predictions = (x >= np.where(start < stop, low, np.nan)[:, None]) & (x <= high[:, None])
@@ -116,7 +118,7 @@ class Runs(Hypotheses):
 def _as_sample(features: Features, gains: Array) -> Sample | None:
     """The ERM problem with exactly these gains, which can be pruned. None if a row has no gain."""
     weight = np.abs(gains, dtype=np.float64)
-    if weight.min() == 0 or weight.max() > 2**53 and (weight.astype(np.int64) != np.abs(gains)).any():
+    if weight.min() == 0 or (weight.max() > 2**53 and (weight.astype(np.int64) != np.abs(gains)).any()):
         return None
     return Sample(features, gains > 0, weight, tariff=(1.0, 1.0, 1, 1))
 

@@ -43,8 +43,8 @@ class Stumps(Runs):
 
     def _list(self, features: Features) -> Listing:
         members = np.flatnonzero(_first_appearances(*features.sorted()))
-        member, labellings = (functools.partial(make, features, members) for make in (self._member, self._labellings))
-        return Listing(len(members) + 2, member, labellings)
+        member = functools.partial(self._member, features, members)
+        return Listing(len(members) + 2, member, functools.partial(self._labellings, features, members))
 
     def _labellings(self, features: Features, members: Array) -> Array:
         m, (chains, lasts) = features.m, np.divmod(members, max(features.m - 1, 1))

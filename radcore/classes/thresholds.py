@@ -45,7 +45,8 @@ class Thresholds(Runs):
         return _SHAPES[self.direction]
 
     def _best_run(self, gains: Array, order: Array, ends: Array) -> tuple[int, int, int]:
-        return 0, *kernels.best_threshold(gains, order[0], ends[0], self._shape)[1:]
+        _, start, stop = kernels.best_threshold(gains, order[0], ends[0], self._shape)
+        return 0, start, stop
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
         sizes = distinct_values(features.column(0))[1]
@@ -60,8 +61,8 @@ class Thresholds(Runs):
 
     def _list(self, features: Features) -> Listing:
         values = distinct_values(features.column(0))[0]
-        member, labellings = (functools.partial(make, features, values) for make in (self._member, self._labellings))
-        return Listing(self._growth(len(values), 1), member, labellings)
+        member = functools.partial(self._member, features, values)
+        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, features, values))
 
     def _run_at(self, index: Any, u: int) -> tuple[Any, Any]:
         """From all-negative to all-positive, and then for "both" the other rules below a cut."""

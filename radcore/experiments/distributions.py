@@ -83,7 +83,11 @@ def gain_of_runs(ends: Array, points: Array, total: float, gain_below: Callable[
     """
     ends = np.sort(ends, axis=1)
     trials, sides = np.nonzero((ends > 0) & (ends < points.shape[1]))
-    before, after, stops = points[trials, ends[trials, sides] - 1], points[trials, ends[trials, sides]], sides % 2 == 1
+    before, after, stops = (
+        points[trials, ends[trials, sides] - 1],
+        points[trials, ends[trials, sides]],
+        sides % 2 == 1,
+    )
     below = np.where(ends > 0, total, 0.0)
     below[trials, sides] = gain_below(np.where(stops, after, before), np.where(stops, before, after), stops)
     return (below[:, 1::2] - below[:, ::2]).sum(axis=1)

@@ -72,7 +72,9 @@ def read_measures(measures: Any) -> dict[str, Any]:
     for item in items:
         if isinstance(item, str):
             if item not in (*_BUILT_IN, "excess"):
-                raise ValueError(f"unknown measure {item!r}; use one of {sorted([*_BUILT_IN, 'excess'])}, or a function")
+                raise ValueError(
+                    f"unknown measure {item!r}; use one of {sorted([*_BUILT_IN, 'excess'])}, or a function"
+                )
             found[item] = None
             continue
         named = item if isinstance(item, Mapping) else {getattr(item, "__name__", "measure"): item}

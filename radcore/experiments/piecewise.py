@@ -99,7 +99,10 @@ class Piecewise(Distribution):
             raise ValueError("x must be one column of numbers, as a Piecewise gives")
         points, negative, positive = full_profile(sample)
         places = points.searchsorted(self.edges)
-        points, net = np.insert(points.astype(np.float64), places, self.edges), np.insert(positive - negative, places, 0)
+        points, net = (
+            np.insert(points.astype(np.float64), places, self.edges),
+            np.insert(positive - negative, places, 0),
+        )
         gains = np.empty(2 * len(points) + 1)  # stretches of the axis, with the points between them
         gains[::2] = -np.diff(self._gain_below(points), prepend=0, append=self._gains[-1])
         np.divide(net, sample.m, out=gains[1::2])

@@ -52,9 +52,9 @@ class Population(Distribution):
         self._y = sample.labels.copy()
         rows = np.arange(sample.m) if sample.kept is None else np.flatnonzero(sample.kept)
         self._x = containers.frame_rows(x, rows) if containers.is_frame(x) else sample.features.copy()
-        digest = hashlib.sha256(self._y)
+        digest = hashlib.sha256(self._y.data)
         for column in sample.features.columns():
-            digest.update(sort_keys(column))
+            digest.update(sort_keys(column).data)
         self._digest, self._bytes = digest.digest(), sample.m * (8 * sample.features.d + 1)
         self._name = name or f"Population({sample.m} x {sample.features.d}, {digest.hexdigest()[:6]})"
 
@@ -112,7 +112,11 @@ class Population(Distribution):
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         count, positive = len(trials), self._y.mean()
-        rows, firsts, results = np.empty((count, m), np.int64), np.empty(m + 1, np.int64), np.empty((count, 2))
+        rows, firsts, results = (
+            np.empty((count, m), np.int64),
+            np.empty(m + 1, np.int64),
+            np.empty((count, 2)),
+        )
         kernels.draw_rows(seed, trials.start, len(self._y), rows)
         found = [Outcomes(np.full(count, np.inf), np.empty(count), np.full(count, -np.inf)) for _ in runs]
         for axis in self._axes:

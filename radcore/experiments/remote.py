@@ -68,7 +68,11 @@ def run_remotely(
         if carry:
             sent = delivery.pickled = delivery.pickled or pickle.dumps(delivery.distribution)
             delivery.under_way = True
-        running[executor.submit(_serve, design, delivery.token, sent, block, attempts)] = block, carry, delivery.arrivals
+        running[executor.submit(_serve, design, delivery.token, sent, block, attempts)] = (
+            block,
+            carry,
+            delivery.arrivals,
+        )
 
     def settle(future: Any) -> None:
         (block, carried, arrivals), values = running.pop(future), future.result()

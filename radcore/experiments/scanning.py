@@ -68,7 +68,10 @@ def scan(
     >>> table["excess"].reshape(2, 500).mean(axis=1).round(2)
     array([0.1, 0. ])
     """
-    owns, knowns = [adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions")
+    owns, knowns = (
+        [adopt(one) for one in _listed(classes, "classes")],
+        _listed(distributions, "distributions"),
+    )
     knowns, sizes = list(map(as_distribution, knowns)), [options.count(size, "m") for size in _listed(m, "m")]
     numbers, threads, asked = _read_trials(trials), options.workers(workers), read_measures(measures)
     stored = {**asked, **dict.fromkeys(BOUNDED[name] for name in asked if name in BOUNDED)}
@@ -112,7 +115,12 @@ def scan(
     try:
         with _progress(progress, done.size * len(numbers)) as advance:
             if executor is None:
-                for_each(work, blocks(), threads, len(owns) * max(known._trial_cost(max(sizes)) for known in knowns))
+                for_each(
+                    work,
+                    blocks(),
+                    threads,
+                    len(owns) * max(known._trial_cost(max(sizes)) for known in knowns),
+                )
             else:
                 engine = executor.get_executor() if hasattr(executor, "get_executor") else executor  # a Dask client
                 run_remotely(engine, design, knowns, blocks(), _WINDOW * threads, record)

@@ -53,7 +53,10 @@ class Table:
 
     def __repr__(self) -> str:
         texts = [
-            [name, *(f"{item:.4g}" if isinstance(item, float) else str(item) for item in self[name][:_SHOWN].tolist())]
+            [
+                name,
+                *(f"{item:.4g}" if isinstance(item, float) else str(item) for item in self[name][:_SHOWN].tolist()),
+            ]
             for name in self
         ]
         aligned = [[text.ljust(max(map(len, column))) for text in column] for column in texts]
@@ -99,8 +102,25 @@ class ScanTable(Table):
             for name in self.measures:
                 values = self._values[name][i]
                 failed = np.mean(self._values[BOUNDED[name]][i] > values) if name in BOUNDED else np.nan
-                rows.append((*cell, name, len(values), *mean_and_error(values), *np.quantile(values, quantiles), failed))
-        names = [*KEYS[:3], "measure", "trials", "mean", "stderr", *(f"q{100 * q:g}" for q in quantiles), "failed"]
+                rows.append(
+                    (
+                        *cell,
+                        name,
+                        len(values),
+                        *mean_and_error(values),
+                        *np.quantile(values, quantiles),
+                        failed,
+                    )
+                )
+        names = [
+            *KEYS[:3],
+            "measure",
+            "trials",
+            "mean",
+            "stderr",
+            *(f"q{100 * q:g}" for q in quantiles),
+            "failed",
+        ]
         return Table({name: np.array([row[j] for row in rows]) for j, name in enumerate(names)})
 
     def __repr__(self) -> str:

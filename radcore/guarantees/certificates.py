@@ -55,7 +55,7 @@ class Certificate:
         def amount(value: float, unit: str, digits: int = 3) -> str:
             return wording.percent(value, True, digits) + unit if plain else wording.figure(value, True, digits)
 
-        seen = f"{self.fit.risk * 100:.3g}%" if plain else f"{self.fit.risk:.3g}"
+        seen = f"{self.fit.risk:.2%}" if plain else f"{self.fit.risk:.3g}"
         statements = [f"Its {name} on new data is at most {amount(self.risk_upper, '%')} ({seen} on these rows)"]
         if self.vacuous:
             statements[0] += ". This bound is vacuous: no rule could do worse"

@@ -132,7 +132,8 @@ def _shares(hypotheses: Hypotheses, request: Request, sample: Sample) -> Shares:
 def _certify_class(hypotheses: Hypotheses, request: Request, sample: Sample) -> Certificate:
     d, delta = sample.features.d, request.delta
     alpha = Shares(*(share * delta for share in _shares(hypotheses, request, sample)))
-    chains, chain, rates = hypotheses._chains(d), None, {}
+    chains, chain = hypotheses._chains(d), None
+    rates: dict[str, float] = {}
     if request.floors:
         fit, rates = fit_with_floors(hypotheses, sample, request.floors, alpha.floors)
     elif alpha.walk and len(chains) == 1:  # anchoring sorts every row anyway

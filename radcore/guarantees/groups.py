@@ -45,7 +45,12 @@ class GroupCertificates(Mapping[Any, "Certificate | None"]):
         import pandas
 
         rows = [
-            {"group": group, "certified": found is not None, **_summary(found), "problem": self.uncertified.get(group)}
+            {
+                "group": group,
+                "certified": found is not None,
+                **_summary(found),
+                "problem": self.uncertified.get(group),
+            }
             for group, found in self.items()
         ]
         frame = pandas.DataFrame(rows)
@@ -99,7 +104,18 @@ def certify_groups(
     features = read_features(x, request.layout)
     check_aligned(x=features.index, y=row_index(y), groups=row_index(groups))
     keys, codes, gaps = read_groups(groups, features.m)
-    sample = read_sample(features, y, request.layout, None, positive, cost_fp, cost_fn, False, nan_policy, gaps={"groups": gaps})
+    sample = read_sample(
+        features,
+        y,
+        request.layout,
+        None,
+        positive,
+        cost_fp,
+        cost_fn,
+        False,
+        nan_policy,
+        gaps={"groups": gaps},
+    )
     sample.balanced = bool(balanced)  # for the groups; the whole need not have both classes
     given = np.bincount(codes[codes >= 0], minlength=len(keys))
     codes = codes if sample.kept is None else codes[sample.kept]
@@ -107,7 +123,9 @@ def certify_groups(
     each = request._replace(delta=request.delta / len(keys))
     found: dict[Any, Certificate | None] = dict.fromkeys(keys)
     problems = {}
-    for key, total, rows in zip(keys, given.tolist(), np.split(order, np.bincount(codes, minlength=len(keys)).cumsum())):
+    for key, total, rows in zip(
+        keys, given.tolist(), np.split(order, np.bincount(codes, minlength=len(keys)).cumsum())
+    ):
         try:
             if not rows.size:
                 raise TooFewRows("every row has a missing value")

@@ -108,7 +108,8 @@ def select(
     contenders = ranked[risks[ranked] <= np.quantile(risks[winners], 1 - delta, method="higher")]
     return Selection(
         best, features.name(best), risk, low + width * upper, width * (upper - lower) if features.d > 1 else 0.0,
-        max(0.0, float(flattery.mean())), tuple(contenders.tolist()), complexity, method, delta, m, features.d, given - m,
+        max(0.0, float(flattery.mean())), tuple(contenders.tolist()), complexity, method, delta,
+        m, features.d, given - m,
     )  # fmt: skip
 
 
@@ -140,7 +141,11 @@ def _resample(matrix: RealMatrix, risks: Array, middle: float, seed: int, worker
     """For each draw of signs: a centred draw of R, and the winner and its flattery when each row counts
     1 + sign times. That bootstrap has the usual one's mean and variance, and reuses the same sums."""
     m, blocks = len(matrix.values), DRAWS // LANES
-    complexities, flattery, winners = np.empty((blocks, LANES)), np.empty((blocks, LANES)), np.empty((blocks, LANES), int)
+    complexities, flattery, winners = (
+        np.empty((blocks, LANES)),
+        np.empty((blocks, LANES)),
+        np.empty((blocks, LANES), int),
+    )
 
     def work(first: int, stop: int) -> None:
         words = draw_words(seed, first, stop, m)
@@ -151,8 +156,15 @@ def _resample(matrix: RealMatrix, risks: Array, middle: float, seed: int, worker
                 resampled = sums / m + means * (1 - totals / m)
                 leaders, lowest = resampled.argmin(axis=0), resampled.min(axis=0)
                 np.copyto(winners[block], seen + leaders, where=lowest < least)
-                top, least, seen = np.maximum(top, sums.max(axis=0)), np.minimum(least, lowest), seen + len(sums)
-            complexities[block], flattery[block] = 2 * (top - middle * totals) / m, risks[winners[block]] - least
+                top, least, seen = (
+                    np.maximum(top, sums.max(axis=0)),
+                    np.minimum(least, lowest),
+                    seen + len(sums),
+                )
+            complexities[block], flattery[block] = (
+                2 * (top - middle * totals) / m,
+                risks[winners[block]] - least,
+            )
 
     each_task(work, blocks, matrix.cost, m, workers)
     return complexities, flattery, winners

@@ -16,7 +16,9 @@ def deviation(hypotheses: Hypotheses, sample: Sample, alpha: float, rng: np.rand
     if not sample.balanced:
         return max(sample.costs) * _error_deviation(hypotheses, sample.features, alpha, rng)
     classes = (sample.features.take(rows) for rows in (~sample.labels, sample.labels))
-    return sum(cost / 2 * _error_deviation(hypotheses, rows, alpha / 2, rng) for cost, rows in zip(sample.costs, classes))
+    return sum(
+        cost / 2 * _error_deviation(hypotheses, rows, alpha / 2, rng) for cost, rows in zip(sample.costs, classes)
+    )
 
 
 def _error_deviation(hypotheses: Hypotheses, features: Features, alpha: float, rng: np.random.Generator) -> float:

@@ -61,7 +61,7 @@ def read_batch(
     weights, absent = np.empty(0), None
     if weight is not None:
         given = _rows_last(Raw(*containers.real(weight, "weight")), "weight", m)
-        weights, gaps["weight"] = np.require(given.values, np.float64, "CA"), given.masked
+        weights, gaps["weight"] = np.require(given.values, np.float64, ["C", "A"]), given.masked
         absent = zero_weights(weights, given.masked) if weights.size else None
     costs = _read_cost(cost_fp, "cost_fp"), _read_cost(cost_fn, "cost_fn")
     shapes = x_shape, raw.values.shape[:-1], weights.shape[:-1], costs[0].shape, costs[1].shape
@@ -101,15 +101,19 @@ def _read_stack(x: Any, layout: Layout) -> tuple[Features | Raw, tuple[int, ...]
             if shape[-1] == 0:
                 raise ValueError("x is empty: it has no columns")
             stack = Raw(raw.values.reshape(-1, *shape[-core:]), None, raw.zoned)
-            return stack, shape[:-core], shape[-core], gaps if gaps is None or core == 1 else gaps.any(axis=-1)
+            rows = gaps if gaps is None or core == 1 else np.asarray(gaps.any(axis=-1))
+            return stack, shape[:-core], shape[-core], rows
+            )
     features = shared(read_features(x, layout))
     return features, (), features.m, features.missing_rows()
 
 
 def _rows_last(raw: Raw, name: str, m: int) -> Raw:
     if raw.values.shape[-1:] != (m,):
-        raise ValueError(f"x and {name} have unequal lengths: x has {m} rows, and {name} has shape {raw.values.shape}, "
-                         "whose last axis must be the rows")
+        raise ValueError(
+            f"x and {name} have unequal lengths: x has {m} rows, and {name} has shape {raw.values.shape}, "
+            "whose last axis must be the rows"
+        )
     return raw
 
 

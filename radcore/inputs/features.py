@@ -165,7 +165,7 @@ class Opaque(Features):
 def _by_row(entries: Array | None) -> Array | None:
     if entries is None or not entries.any():
         return None
-    return entries if entries.ndim == 1 else entries.reshape(len(entries), -1).any(axis=1)
+    return entries if entries.ndim == 1 else np.asarray(entries.reshape(len(entries), -1).any(axis=1))
 
 
 def read_features(x: Any, layout: Layout, *, name: str = "x", empty: bool = False) -> Features:

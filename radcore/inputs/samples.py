@@ -26,7 +26,19 @@ class TooFewRows(ValueError):
 class Sample:
     """The rows kept, none of them with zero weight. An empty `weight` means one for every row."""
 
-    __slots__ = ("balanced", "costs", "features", "kept", "labels", "m", "names", "omitted", "scales", "tariff", "weight")
+    __slots__ = (
+        "balanced",
+        "costs",
+        "features",
+        "kept",
+        "labels",
+        "m",
+        "names",
+        "omitted",
+        "scales",
+        "tariff",
+        "weight",
+    )
 
     def __init__(
         self,
@@ -50,7 +62,15 @@ class Sample:
 
     def take(self, keep: Array, omitted: int = 0) -> Sample:
         weight = self.weight[keep] if self.weight.size else UNWEIGHTED
-        return Sample(self.features.take(keep), self.labels[keep], weight, self.costs, self.balanced, self.names, omitted)
+        return Sample(
+            self.features.take(keep),
+            self.labels[keep],
+            weight,
+            self.costs,
+            self.balanced,
+            self.names,
+            omitted,
+        )
 
     def units(self, rows: Any = slice(None)) -> Array | None:
         """The rows' weights as integers on the tariff's grid; None if each is 1."""
@@ -114,7 +134,7 @@ def read_sample(
         weight = UNWEIGHTED
     else:
         raw = per_row(Raw(*containers.real(weight, "weight")), "weight", features.m)
-        weight, gaps["weight"] = np.require(raw.values, np.float64, "CA"), raw.masked
+        weight, gaps["weight"] = np.require(raw.values, np.float64, ["C", "A"]), raw.masked
         absent = zero_weights(weight, raw.masked)
 
     omitted, keep = 0, None
@@ -167,9 +187,7 @@ def zero_weights(weight: Array, missing: Array | None) -> Array | None:
     return weight == 0 if least == 0 else None
 
 
-def rows_to_drop(
-    gaps: dict[str, Array | None], absent: Array | None, omit: bool
-) -> tuple[Array | None, Array | None]:
+def rows_to_drop(gaps: dict[str, Array | None], absent: Array | None, omit: bool) -> tuple[Array | None, Array | None]:
     """The rows to drop, and those of them that count as omitted. A row of zero weight is no row at all."""
     missing = None
     for name, gap in gaps.items():
@@ -203,4 +221,4 @@ def read_gains(gains: Any, features: Features, *, stacked: bool) -> Array:
     if largest * features.m > 1e308:
         raise ValueError("gains must be finite, and small enough that their sum is")
     whole = values.dtype.kind != "f" and largest * features.m < 2**62
-    return np.require(values, np.int64 if whole else np.float64, "CA")
+    return np.require(values, np.int64 if whole else np.float64, ["C", "A"])

@@ -32,7 +32,10 @@ def farthest_candidate(created: Ints, removed: Ints, centre: int, end: int, term
     step, far, size = 1 if end > centre else -1, abs(end - centre), 1
     while far > 0:
         near = max(far - size + 1, 0)
-        a, b = abs(created[centre + step * far] - created[centre]), abs(removed[centre + step * near] - removed[centre])
+        a, b = (
+            abs(created[centre + step * far] - created[centre]),
+            abs(removed[centre + step * near] - removed[centre]),
+        )
         if _rejects(terms, level, a, b, 0, 0.0):
             far, size = near - 1, 2 * size
         elif size == 1:

@@ -81,7 +81,9 @@ def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> b
 
 
 @kernel
-def unpack_order(keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags) -> bool:
+def unpack_order(
+    keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags
+) -> bool:
     """The order and the ends of runs, from the sorted keys. Rows that agree in their leading bits are put
     right by insertion; returns False, and gives up, if that would take long."""
     shift, start = np.uint64(row_bits), 0
@@ -108,7 +110,13 @@ def unpack_order(keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool,
 
 @kernel
 def group_sorted(
-    labels: Flags, units: Ints, order: Rows, ends: Flags, last_rows: OutInts, negative: OutInts, positive: OutInts
+    labels: Flags,
+    units: Ints,
+    order: Rows,
+    ends: Flags,
+    last_rows: OutInts,
+    negative: OutInts,
+    positive: OutInts,
 ) -> int:
     """Group rows whose order is known; an empty `units` means one a row. Returns the number of groups."""
     groups = weight = gained = 0

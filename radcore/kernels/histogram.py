@@ -3,13 +3,25 @@
 `table[2b + label]` is the weight of one label in bucket b, in units. An empty `weight` means one unit a row.
 """
 
-from typing import Any
-
 import numpy as np
 
 from .arrays import (
-    ABOVE, BELOW, INSIDE, LANES, Flags, Floats, Floats2, Grid, Ints, OutFlags, OutFloats, OutInts, OutInts2,
-    OutRows, Strided2, Tariff,
+    ABOVE,
+    BELOW,
+    INSIDE,
+    LANES,
+    Flags,
+    Floats,
+    Floats2,
+    Grid,
+    Ints,
+    OutFlags,
+    OutFloats,
+    OutInts,
+    OutInts2,
+    OutRows,
+    Strided2,
+    Tariff,
 )  # fmt: skip
 from .buckets import bucket_of, value_outside
 from .compiler import kernel
@@ -49,9 +61,7 @@ def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid
 
 
 @kernel
-def count_columns(
-    x: Strided2, labels: Flags, weight: Floats, tariff: Tariff, grids: Floats2, tables: OutInts2
-) -> bool:
+def count_columns(x: Strided2, labels: Flags, weight: Floats, tariff: Tariff, grids: Floats2, tables: OutInts2) -> bool:
     """`count_buckets` for every column of a matrix, reading it once."""
     tile = scratch(_TILE, np.float64)
     for start in range(0, x.shape[0], _TILE):

@@ -132,7 +132,7 @@ def minimum(left: Lanes, right: Lanes) -> Lanes:
 
 
 def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -> Any:
-    if not isinstance(relation, types.StringLiteral):
+    if not isinstance(relation, types.Literal):
         return None
     floats = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -187,7 +187,10 @@ def _lower_prefetch(_: Any, array: Any, index: Any) -> Any:
     def build(b: Any, data: Any, at: Any) -> None:
         address, flag = b.bitcast(b.gep(data, [at]), cgutils.voidptr_t), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        b.call(cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"), [address, flag(0), flag(3), flag(1)])
+        b.call(
+            cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"),
+            [address, flag(0), flag(3), flag(1)],
+        )
 
     return _emit(types.void(array, types.int64), build)
 

@@ -68,7 +68,11 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     Gives up on a NaN, or if too many rows survive pruning.
     """
     table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
-    rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_PADDED, np.float64), scratch(_SURVIVORS, np.float64)
+    rows, kept, values = (
+        scratch(_SURVIVORS, np.uint32),
+        scratch(_PADDED, np.float64),
+        scratch(_SURVIVORS, np.float64),
+    )
     negative, positive = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
     given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 
@@ -110,7 +114,19 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     restore_pruned(values[:groups], grid, live, table, atoms, negative, positive)
     start, stop, _, fp, tp, negatives, positives = solve_groups(negative[:groups], positive, tariff, shape)
     before, last = values[start - (start > 0)], values[stop - (stop > 0)]
-    return start, stop, groups, fp, tp, negatives, positives, before, values[start], last, values[stop - (stop == groups)]
+    return (
+        start,
+        stop,
+        groups,
+        fp,
+        tp,
+        negatives,
+        positives,
+        before,
+        values[start],
+        last,
+        values[stop - (stop == groups)],
+    )
 
 
 @kernel
@@ -125,7 +141,9 @@ def fit_batch(
     for i in range(index.shape[0]):
         tariff, best = (scales[i, 0], scales[i, 1], prices[i, 0], prices[i, 1]), -1
         for column in range(d):
-            found = fit_small(x[index[i, 0] * d + column], labels[index[i, 1]], weight[index[i, 2]], tariff, shape, best + 1)
+            found = fit_small(
+                x[index[i, 0] * d + column], labels[index[i, 1]], weight[index[i, 2]], tariff, shape, best + 1
+            )
             value = found[4] * tariff[3] - found[3] * tariff[2]
             if value > best or found[2] == 0:
                 best, columns[i] = value, column

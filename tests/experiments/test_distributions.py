@@ -20,7 +20,12 @@ def test_piecewise_risk_is_the_long_run_error(marginal):
     known = rc.Piecewise(EDGES, P, marginal)
     x, y = known.sample(400_000, 0)
     assert stats.kstest(x[:5000], (marginal or stats.uniform()).cdf).pvalue > 0.001
-    for rule in (rc.Constant(True), rc.Threshold(0.3), rc.Threshold(0.9, "below"), rc.IntervalUnion([(-1, 0.1), (0.5, 2)])):
+    for rule in (
+        rc.Constant(True),
+        rc.Threshold(0.3),
+        rc.Threshold(0.9, "below"),
+        rc.IntervalUnion([(-1, 0.1), (0.5, 2)]),
+    ):
         assert known.risk(rule) == pytest.approx(np.mean(rule(x) != y), abs=0.003)
     for hypotheses in (rc.Thresholds(), rc.Stumps(), rc.Intervals(1), rc.Intervals(2)):
         assert 0 <= known.risk(rc.erm(hypotheses, x, y)) - known.best_risk(hypotheses) < 0.001
@@ -41,7 +46,9 @@ def test_representativeness_against_a_fine_grid(name, seed):
     knots = np.array([0, *EDGES, 1])
 
     def gap(intervals):
-        inside = sum(np.clip(high, knots[:-1], knots[1:]) - np.clip(low, knots[:-1], knots[1:]) for low, high in intervals)
+        inside = sum(
+            np.clip(high, knots[:-1], knots[1:]) - np.clip(low, knots[:-1], knots[1:]) for low, high in intervals
+        )
         called = sum((low <= x) & (x <= high) for low, high in intervals)
         return np.diff(knots) @ P + np.sum(inside * (1 - 2 * np.array(P))) - np.mean(called != y)
 
@@ -69,7 +76,11 @@ def test_a_population_keeps_names_and_exact_values_in_its_own_copy():
     frame["id"] = 0
     x, y = known.sample(50, 0)
     assert known.risk(rc.erm(rc.Stumps(), x, y)) == 0
-    assert rc.representativeness(rc.Stumps(), x[["id", "a"]], y, known) == rc.representativeness(rc.Stumps(), x, y, known) > 0
+    assert (
+        rc.representativeness(rc.Stumps(), x[["id", "a"]], y, known)
+        == rc.representativeness(rc.Stumps(), x, y, known)
+        > 0
+    )
 
 
 def test_other_classes():
@@ -87,7 +98,14 @@ def test_other_classes():
 
 @pytest.mark.parametrize(
     "arguments",
-    [([0.5], [0.1]), ([0.5], [0.1, 2]), ([0.6, 0.5], [0, 1, 0]), ([3], [0, 1]), ([np.nan], [0, 1]), ([1], [0, 1], stats.poisson(2))],
+    [
+        ([0.5], [0.1]),
+        ([0.5], [0.1, 2]),
+        ([0.6, 0.5], [0, 1, 0]),
+        ([3], [0, 1]),
+        ([np.nan], [0, 1]),
+        ([1], [0, 1], stats.poisson(2)),
+    ],
 )
 def test_a_bad_piecewise_is_refused(arguments):
     with pytest.raises((ValueError, TypeError)):

@@ -29,7 +29,12 @@ def assert_matches_the_verbs(table, classes, known, m):
         x, y = table.sample(known, m, trial)
         fit = rc.erm(hypotheses, x, y)
         risk = known.risk(fit.rule)
-        expected = fit.risk, risk, risk - known.best_risk(hypotheses), rc.representativeness(hypotheses, x, y, known)
+        expected = (
+            fit.risk,
+            risk,
+            risk - known.best_risk(hypotheses),
+            rc.representativeness(hypotheses, x, y, known),
+        )
         assert [table[name][row] for name in table.measures] == pytest.approx(expected, abs=1e-9)
 
 
@@ -37,7 +42,9 @@ def assert_matches_the_verbs(table, classes, known, m):
 @pytest.mark.parametrize("m", [1, 2, 9, 150])
 def test_the_compiled_loop_matches_the_verbs_on_redrawn_trials(name, m):
     classes = [hypotheses for hypotheses, _, _ in CLASSES.values()] + [rc.Intervals(500)]
-    assert_matches_the_verbs(rc.scan(classes, DISTRIBUTIONS[name], m, trials=15, rng=0), classes, DISTRIBUTIONS[name], m)
+    assert_matches_the_verbs(
+        rc.scan(classes, DISTRIBUTIONS[name], m, trials=15, rng=0), classes, DISTRIBUTIONS[name], m
+    )
 
 
 def test_stumps_on_a_table():

@@ -1,5 +1,7 @@
 """The search over gaps against the theorem evaluated at every gap, and the widths it should reach."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy.special import expit, logsumexp
@@ -19,12 +21,14 @@ def upper(k, m, level):
 def at_every_gap(x, y, rule, cost_fp, cost_fn, alpha, beta_level):
     """For x >= cut: (risk, excess, low, high)."""
     m, chosen, edges, found = len(y), rule(x), [-np.inf, *np.unique(x), np.inf], []
-    for low, high in zip(edges, edges[1:]):
+    for low, high in itertools.pairwise(edges):
         best = x > low
         created, removed = ((chosen != y) & (best == y)).sum(), ((chosen == y) & (best != y)).sum()
         c_a, c_b = (cost_fp, cost_fn) if chosen.sum() > best.sum() else (cost_fn, cost_fp)
         for c_a, c_b in [(c_a, c_b)] if (best != chosen).any() else [(c_a, c_b), (c_b, c_a)]:  # noqa: B020
-            j = np.array([j for j in range(60) if j == 0 or 0.95 * 2 ** (-j / 2) >= 2.5 / np.sqrt(m * max(1, c_b / c_a))])
+            j = np.array(
+                [j for j in range(60) if j == 0 or 0.95 * 2 ** (-j / 2) >= 2.5 / np.sqrt(m * max(1, c_b / c_a))]
+            )
             bet, weight = 0.95 * 2.0 ** (-j / 2), 1 / ((j + 4) * (j + 5))
             gaps = np.linspace(0, 1, 1501)[:, None] ** 2 * max(cost_fp, cost_fn)
             logs = created * np.log1p(-bet) + removed * np.log1p(bet * c_b / c_a)
@@ -49,7 +53,10 @@ def test_the_search_rounds_up_and_only_slightly(seed, costs, slope, direction):
     x = rng.random(400).round(2 if seed % 2 else 1)
     y, sign = rng.random(400) < expit(slope * (x - 0.5)), 1 if direction == "above" else -1
     options = {"cost_fp": costs[0], "cost_fn": costs[1]}
-    fit, sample = rc.erm(rc.Thresholds(direction), sign * x, y, **options), read_sample(sign * x, y, "column", **options)
+    fit, sample = (
+        rc.erm(rc.Thresholds(direction), sign * x, y, **options),
+        read_sample(sign * x, y, "column", **options),
+    )
     chain = Chain.of(full_profile(sample), rc.Thresholds(direction)._shape)
     found = anchors.anchor(sample, fit, chain, 0, 0.01, 0.02, (99.0, 99.0))
     risk, excess, low, high = at_every_gap(x, y, lambda x: fit.rule(sign * x), *costs, 0.01, 0.02)

@@ -24,7 +24,10 @@ H = rc.Thresholds()
 def test_any_tiny_sample_gets_a_sane_certificate(name, data):
     hypotheses, table, _ = CLASSES[name]
     x, y = data.draw(tiny(table))
-    options = {"cost_fn": data.draw(st.sampled_from([1, 0, 9.5])), "balanced": len(set(y)) == 2 and data.draw(st.booleans())}
+    options = {
+        "cost_fn": data.draw(st.sampled_from([1, 0, 9.5])),
+        "balanced": len(set(y)) == 2 and data.draw(st.booleans()),
+    }
     found = rc.certify(hypotheses, x, y, method=data.draw(st.sampled_from(["best", "rademacher"])), rng=0, **options)
     largest = (1 + options["cost_fn"]) / 2 if options["balanced"] else max(1, options["cost_fn"])
     assert found.fit == rc.erm(hypotheses, x, y, **options)
@@ -118,7 +121,9 @@ def test_sentences_round_the_safe_way():
     x, y = column(10_000)
     found = rc.certify(H, np.append(x, np.nan), np.append(y, True), nan_policy="omit", delta=1 / 30)
     text = str(found)
-    risk, excess, low, high = map(float, re.search(r"most (.*?)%.*than (.*?) points.*\[(.*), (.*)\]", text, re.S).groups())
+    risk, excess, low, high = map(
+        float, re.search(r"most (.*?)%.*than (.*?) points.*\[(.*), (.*)\]", text, re.S).groups()
+    )
     assert found.risk_upper <= risk / 100 < found.risk_upper + 0.001
     assert found.excess_upper <= excess / 100 < 1.1 * found.excess_upper
     assert found.cut_interval[0] - 0.001 < low <= found.cut_interval[0] < found.cut_interval[1] <= high
@@ -166,7 +171,10 @@ def test_groups_share_delta_and_mark_the_small():
 def test_sample_size():
     m = rc.sample_size(H, 0.05, 0.05)
     cells = np.ceil(8 * np.sqrt(n := np.array([m - 1, m])))
-    assert list(np.sqrt(np.log(40 * cells) / 2 / n) + 1 / cells + np.sqrt(np.log(40) / 2 / n) <= 0.05) == [False, True]
+    assert list(np.sqrt(np.log(40 * cells) / 2 / n) + 1 / cells + np.sqrt(np.log(40) / 2 / n) <= 0.05) == [
+        False,
+        True,
+    ]
     assert rc.sample_size(rc.Finite(), 0.1, 0.05, d=50) == math.ceil(200 * math.log(1000))
     assert m < rc.sample_size(rc.Intervals(), 0.05, 0.05) < rc.sample_size(rc.Intervals(9), 0.05, 0.05)
     assert rc.sample_size(rc.Stumps(), 1e-6, 0.05, d=3) > 10**12

@@ -32,7 +32,10 @@ def test_many_copies_of_one_model_favour_the_rademacher_bound():
 
 def test_a_range_only_rescales():
     losses = np.random.default_rng(0).random((300, 20))
-    unit, wide = rc.select(2 * losses, loss_range=(0, 2), rng=0), rc.select(10 * losses - 3, loss_range=(-3, 7), rng=0)
+    unit, wide = (
+        rc.select(2 * losses, loss_range=(0, 2), rng=0),
+        rc.select(10 * losses - 3, loss_range=(-3, 7), rng=0),
+    )
     assert (wide.risk_upper + 3, wide.excess_upper, wide.optimism, wide.rademacher) == pytest.approx(
         (5 * unit.risk_upper, 5 * unit.excess_upper, 5 * unit.optimism, 5 * unit.rademacher)
     )

@@ -69,7 +69,12 @@ SCENARIOS = {
     "intervals": (rc.Intervals(2), NOISE, 200, {}),
     "finite": (rc.Finite(), GUESSES, 100, {}),
     "the notes' route": (ABOVE, NOISE, 200, {"method": "rademacher"}),
-    "the notes' route, simulated": (rc.Stumps(), twin_columns(), 100, {"method": "rademacher", "balanced": True}),
+    "the notes' route, simulated": (
+        rc.Stumps(),
+        twin_columns(),
+        100,
+        {"method": "rademacher", "balanced": True},
+    ),
     "a list of classes": ([rc.Intervals(k) for k in (1, 2, 3)], NOISE, 100, {}),
     "a recall floor": (ABOVE, STEP, 200, {"recall": 0.9}),
     "a specificity floor": (rc.Stumps(), twin_columns(), 200, {"specificity": 0.9}),
@@ -147,7 +152,9 @@ def test_the_simulation_catches_a_floor_taken_from_the_sample(monkeypatch):
 def test_groups_hold_together(weakened):
     rng, world, groups, false = np.random.default_rng(0), World(GRID, GRID / 2), np.arange(1600) % 8, []
     for _ in range(60):
-        found = rc.certify_groups(ABOVE, *world.sample(1600, rng), groups, delta=0.99 if weakened else DELTA, recall=0.8)
+        found = rc.certify_groups(
+            ABOVE, *world.sample(1600, rng), groups, delta=0.99 if weakened else DELTA, recall=0.8
+        )
         false.append(any(is_false(certificate, world, {}) for certificate in found.values()))
     assert (np.mean(false) > DELTA) == weakened
 
@@ -171,14 +178,18 @@ def test_selection(real, weakened, monkeypatch):
 @pytest.mark.parametrize("weakened", [False, True])
 def test_bands(weakened, monkeypatch):
     if weakened:  # limits for one cut fixed in advance
-        monkeypatch.setattr(rate_bands, "_upper_limits", lambda n, alpha: rc.bounds.binomial_upper(np.arange(n + 1), n, alpha))
+        monkeypatch.setattr(
+            rate_bands, "_upper_limits", lambda n, alpha: rc.bounds.binomial_upper(np.arange(n + 1), n, alpha)
+        )
     rng, false = np.random.default_rng(0), []
     for _ in range(RUNS):
         y = rng.random(300) < 0.3
         found = rc.curve(rng.normal(y), y)
         band, recall, specificity = rc.bands(found, DELTA), norm.sf(found.cuts, 1), norm.cdf(found.cuts)
         inside = (band.recall_lower <= recall) & (recall <= band.recall_upper)
-        false.append(not (inside & (band.specificity_lower <= specificity) & (specificity <= band.specificity_upper)).all())
+        false.append(
+            not (inside & (band.specificity_lower <= specificity) & (specificity <= band.specificity_upper)).all()
+        )
     assert (np.mean(false) > DELTA) == weakened
 
 

@@ -1,0 +1,32 @@
+"""Runs every kernel on seeded data, and prints a digest of the results."""
+
+import hashlib
+
+import numpy as np
+
+import radcore as rc
+
+from .cases import column
+
+
+def results():
+    for m, shape, labels in [(300, "heavy tails", "step"), (2500, "float32", "noise"), (40_000, "int8", "bump")]:
+        x, y = column(m, shape, labels)
+        weight, table = np.arange(m) % 7 / 10, np.stack([x, x[::-1]], axis=1)
+        yield [rc.erm(own, x, y) for own in (rc.Thresholds("both"), rc.Intervals(), rc.Intervals(3))]
+        yield rc.erm(rc.Stumps(), table, y, weight=weight, cost_fn=0.37, balanced=True)
+        yield rc.erm(rc.Stumps(), table, y)
+        yield rc.maximize(rc.Stumps(), rc.prepare(table), weight - 0.3)[0]
+    (x, y), table = column(200, "few values"), table[:200]
+    for own, data in [(rc.Intervals(), x), (rc.Intervals(2), x), (rc.Stumps(), table), (rc.Finite(), table > 0)]:
+        yield rc.rademacher(own, data, draws=70, rng=0).values.tolist()
+        yield rc.split_gap(own, data, y, splits=3, rng=0).values.tolist()
+    for known in (rc.Piecewise([0.5], [0.2, 0.8]), rc.Population(x, y)):
+        found = rc.scan([rc.Thresholds(), rc.Intervals(2)], known, 70, trials=4, rng=0)
+        yield [found[name].tolist() for name in found.measures], found.sample(known, 70, 3)[0].tolist()
+    yield str(rc.certify(rc.Thresholds(), x, y)), str(rc.select(table > 0, rng=0))
+    yield list(rc.erm_many(rc.Thresholds(), x, [y, ~y], cost_fp=[1, 2.5])), rc.curve(x, y).cuts.tolist()
+
+
+def main():
+    print(hashlib.sha256(repr(list(results())).encode()).hexdigest())
