@@ -103,7 +103,6 @@ def _read_stack(x: Any, layout: Layout) -> tuple[Features | Raw, tuple[int, ...]
             stack = Raw(raw.values.reshape(-1, *shape[-core:]), None, raw.zoned)
             rows = gaps if gaps is None or core == 1 else np.asarray(gaps.any(axis=-1))
             return stack, shape[:-core], shape[-core], rows
-            )
     features = shared(read_features(x, layout))
     return features, (), features.m, features.missing_rows()
 
