@@ -72,7 +72,8 @@ def _trace(sample: Sample) -> _Path:
     depths = heights.max(initial=0) - heights[by_left]
     ranked = by_left[depths.astype(np.min_scalar_type(depths.max(initial=0))).argsort(kind="stable")]
     pairs = pairs[ranked]
-    sign = np.sign(gains[pairs[:, 1] - 1])  # a pair that ends on a rise adds an interval; any other cuts a gap
+    # A pair that ends on a rise adds an interval. Any other, which may end on level ground, cuts a gap.
+    sign = np.where(gains[pairs[:, 1] - 1] > 0, 1, -1)
     tallies, totals = [], []
     for weight in profile[1:]:
         running = np.concatenate([[0], weight.cumsum()])

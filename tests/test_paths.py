@@ -21,6 +21,11 @@ def test_each_step_is_the_erm_fit(sample):
         assert path[min(k, len(path) - 1)] == rc.erm(rc.Intervals(k), x, y, cost_fn=2)
 
 
+def test_a_gap_that_ends_on_level_ground():
+    path = rc.interval_path([0, 1, 1, 2, 3, 3, 4, 4], [0, 1, 1, 0, 0, 1, 1, 1])
+    assert (path.loss.tolist(), path[2].fp, path[2].tp) == ([5, 2, 1], 0, 4)
+
+
 @pytest.mark.parametrize("weighted", [False, True])
 def test_a_long_path(weighted):
     x, y = column(5000, "int64", "noise")

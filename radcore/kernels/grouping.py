@@ -55,9 +55,10 @@ def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, 
     while groups + 1 < keys.size and keys[np.uint64(groups)] != keys[np.uint64(groups + 1)]:
         groups += 1  # rows before the first tie are groups already
     negatives = positives = 0
-    for i in range(np.uint64(groups), np.uint64(keys.size)):
-        negatives, positives, slot = negatives + negative[i], positives + positive[i], np.uint64(groups)
-        end = np.int64(i + np.uint64(1) == np.uint64(keys.size) or keys[i + np.uint64(1)] != keys[i])
+    for row in range(groups, keys.size):
+        i, slot = np.uint64(row), np.uint64(groups)
+        negatives, positives = negatives + negative[i], positives + positive[i]
+        end = np.int64(row + 1 == keys.size or keys[np.uint64(row + 1)] != keys[i])
         keys[slot], negative[slot], positive[slot] = keys[i], negatives, positives
         groups, negatives, positives = groups + end, negatives & (end - 1), positives & (end - 1)
     return groups
