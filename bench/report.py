@@ -25,10 +25,7 @@ GROWTH = {
     "erm 100 intervals": (lambda m: workloads.intervals(m, 100), 10**6),
     "erm stumps, 20 columns": (lambda m: workloads.stumps(lambda: workloads.table(m, 20)), 10**5),
     "erm_many, problems of 100": (lambda problems: workloads.many(problems, 100), 10**4),
-    "rademacher stumps, 20 columns": (
-        lambda m: workloads.monte_carlo(workloads.rc.Stumps(), m, 20, 1024, None),
-        10**4,
-    ),
+    "rademacher stumps, 20 columns": (lambda m: workloads.monte_carlo(workloads.rc.Stumps(), m, 20, 1024, None), 10**4),
     "certify thresholds": (lambda m: workloads.certify(m, "step"), 10**6),
     "scan, trials of m = 100": (lambda trials: workloads.scan(100, trials), 10**5),
 }
@@ -131,18 +128,14 @@ def main():
     record = run_benchmarks(ROOT, "report", "--benchmark-max-time=0.5", "--benchmark-min-rounds=3")
     cpu = record["machine_info"]["cpu"]
     vectors = next(
-        (name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu.get("flags", ())),
-        cpu["arch"],
+        (name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu.get("flags", ())), cpu["arch"]
     )
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
     hardware = f"{cpu['brand_raw']} ({vectors}, {cpu['count']} cores)"
     machine = f"Measured on {hardware} with Python {platform.python_version()},\n{versions}."
     with threadpool_limits(1):
         page = PAGE.format(
-            machine=machine,
-            cases=ratio_table(record["benchmarks"]),
-            growth=growth_table(),
-            startup=startup_table(),
+            machine=machine, cases=ratio_table(record["benchmarks"]), growth=growth_table(), startup=startup_table()
         )
     draw_chart(record["benchmarks"], ROOT / "docs" / "figures" / "speed.png")
     (ROOT / "docs" / "performance.md").write_text(page, encoding="utf-8")

@@ -106,22 +106,8 @@ for labels, target in (("rare", 4), ("noise", 1), ("alternating", 1)):
     add(f"erm thresholds 1e6, {labels} labels", threshold, 10**6, "uniform", labels, numpy=target)
 add("erm thresholds 1e4, heavy tails", threshold, 10**4, "heavy tails")
 add("erm thresholds 1e4, noise labels", threshold, 10**4, "uniform", "noise")
-add(
-    "erm thresholds 1e6, pandas",
-    threshold,
-    10**6,
-    "uniform",
-    "step",
-    lambda x, y: (pd.Series(x), pd.Series(y * 1)),
-)
-add(
-    "erm thresholds 1e6, Polars",
-    threshold,
-    10**6,
-    "uniform",
-    "step",
-    lambda x, y: (pl.Series(x), pl.Series(y)),
-)
+add("erm thresholds 1e6, pandas", threshold, 10**6, "uniform", "step", lambda x, y: (pd.Series(x), pd.Series(y * 1)))
+add("erm thresholds 1e6, Polars", threshold, 10**6, "uniform", "step", lambda x, y: (pl.Series(x), pl.Series(y)))
 add("erm thresholds 1e6, prepared", threshold, 10**6, "uniform", "step", lambda x, y: (rc.prepare(x), y))
 
 
@@ -176,13 +162,7 @@ add("erm stumps 1e5 x 20, F order", stumps, partial(table, 10**5, 20, "F"), nump
 add("erm stumps 1e5 x 20, pandas", partial(stumps, hold=pd.DataFrame), partial(table, 10**5, 20))
 add("erm stumps 1e5 x 20, Polars", partial(stumps, hold=pl.DataFrame), partial(table, 10**5, 20))
 add("erm stumps, flights", stumps, flight_table, tree=None, contree=None)
-add(
-    "ERMClassifier 1e5 x 20",
-    stumps,
-    partial(table, 10**5, 20),
-    lambda x, y: ERMClassifier().fit(x, y).fit_,
-    tree=None,
-)
+add("ERMClassifier 1e5 x 20", stumps, partial(table, 10**5, 20), lambda x, y: ERMClassifier().fit(x, y).fit_, tree=None)
 
 
 def predictions(m, n):
@@ -309,25 +289,11 @@ def representativeness(m):
     return Work(lambda: rc.representativeness(H, x, y, NOISY), rivals, (x, y), 1e-7)
 
 
-for m, d, draws, target in (
-    (1000, 20, 1024, 100),
-    (10**4, 20, 1024, 100),
-    (10**5, 10, 512, 50),
-    (10**6, 4, 128, 20),
-):
+for m, d, draws, target in ((1000, 20, 1024, 100), (10**4, 20, 1024, 100), (10**5, 10, 512, 50), (10**6, 4, 128, 20)):
     arguments = rc.Stumps(), m, d, draws, baselines.highest_either_way
     add(f"rademacher stumps {size(m)} x {d}", monte_carlo, *arguments, numpy=target)
 add("rademacher thresholds 1e4", monte_carlo, H, 10**4, 0, 1024, baselines.highest, numpy=30)
-add(
-    "rademacher one interval 1e4",
-    monte_carlo,
-    rc.Intervals(),
-    10**4,
-    0,
-    1024,
-    baselines.largest_rise,
-    numpy=30,
-)
+add("rademacher one interval 1e4", monte_carlo, rc.Intervals(), 10**4, 0, 1024, baselines.largest_rise, numpy=30)
 add(
     "rademacher finite 16,384 x 1,000",
     finite_monte_carlo,
@@ -336,14 +302,7 @@ add(
     lambda x: rc.rademacher(rc.Finite(), x, rng=0).value,
     numpy=3,
 )
-add(
-    "select 16,384 x 1,000",
-    finite_monte_carlo,
-    16_384,
-    1000,
-    lambda x: rc.select(x, rng=0).rademacher,
-    numpy=3,
-)
+add("select 16,384 x 1,000", finite_monte_carlo, 16_384, 1000, lambda x: rc.select(x, rng=0).rademacher, numpy=3)
 add("rademacher exact thresholds 1e6", exact_complexity, 10**6)
 add("supremum 1e4, 100 rows of gains", supremum, 10**4, 100)
 add("restriction 1e6", restriction, 10**6)

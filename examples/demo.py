@@ -15,10 +15,7 @@ def main() -> None:
     print(f"Best stump:        {fit.rule} is benign, with {fit.loss} errors in {m}")
     print(f"Size of H_S:       {size:,} labellings")
     print(f"Complexity:        {complexity}")
-    print(
-        f"The notes' bound:  R <= {growth_bound:.3f}, so with 95% confidence the excess risk is at most",
-        end=" ",
-    )
+    print(f"The notes' bound:  R <= {growth_bound:.3f}, so with 95% confidence the excess risk is at most", end=" ")
     print(f"{rc.bounds.mcdiarmid_excess(growth_bound, m, 0.05):.3f}\n")
     print(rc.certify(stumps, x, y))
 

@@ -23,12 +23,7 @@ def main() -> None:
     flights = load_flights()
     spring, later = flights[flights["month"].between(4, 7)], flights[flights["month"].between(9, 11)]
     alerts = rc.certify_groups(
-        rc.Thresholds(),
-        spring["dep_delay"],
-        spring["late"],
-        spring["carrier"],
-        recall=FLOOR,
-        nan_policy="omit",
+        rc.Thresholds(), spring["dep_delay"], spring["late"], spring["carrier"], recall=FLOOR, nan_policy="omit"
     )
     print(f"Alert cuts on the departure delay, fitted on April to July. For example, UA:\n\n{alerts['UA']}\n")
     for carrier, reason in alerts.uncertified.items():

@@ -46,10 +46,7 @@ def chain_of_bounds(m=100):
 
     few = rc.scan(H, NOISY, m, trials=2000, measures=["representativeness", two_sided], rng=0)
     yield Claim(
-        "Sides",
-        "E sup (L_D − L_S) ≤ E sup ∣L_D − L_S∣",
-        few["representativeness"].mean(),
-        few["two_sided"].mean(),
+        "Sides", "E sup (L_D − L_S) ≤ E sup ∣L_D − L_S∣", few["representativeness"].mean(), few["two_sided"].mean()
     )
 
     table = rc.scan(H, NOISY, m, trials=200_000, rng=0)
@@ -64,12 +61,7 @@ def chain_of_bounds(m=100):
 
     gaps = [rc.split_gap(H, *table.sample(NOISY, m, trial), splits=100, rng=trial) for trial in range(200)]
     gap = np.mean([one.value for one in gaps])
-    yield Claim(
-        "Splits",
-        "ERM's test less training error ≤ the split gap",
-        np.mean([one.erm_gap for one in gaps]),
-        gap,
-    )
+    yield Claim("Splits", "ERM's test less training error ≤ the split gap", np.mean([one.erm_gap for one in gaps]), gap)
     half = rc.max_rademacher(H, m // 2)
     yield Claim("Splits", f"E split gap ≤ E R on half the rows (R on all of them is {complexity:.3f})", gap, half)
 

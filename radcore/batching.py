@@ -10,11 +10,12 @@ import numpy as np
 from . import kernels, pruning
 from .classes import adopt
 from .fits import Fit, Fits, Terms, confusion, loss_and_risk, make_fit
-from .fitting import fit_sample, too_coarse
+from .fitting import fit_sample
 from .inputs import Features, options
 from .inputs.batches import Batch, read_batch
 from .inputs.containers import Array
 from .inputs.samples import check_scale
+from .refinement import too_coarse
 from .threads import for_each
 
 
@@ -86,10 +87,7 @@ class _Solved:
     def fit(self, i: int) -> Fit:
         solution = *self.counts[i].tolist(), *self.neighbours[i].tolist()
         rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
-        costs, scales = (
-            tuple(self.costs[i].tolist()),
-            tuple(self.scales[i].tolist()) if self.weighted else None,
-        )
+        costs, scales = (tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None)
         terms = Terms(int(self.kept[i]), int(self.omitted[i]), self.names, costs, self.balanced, scales)
         return make_fit(terms, rule, *solution[3:7])
 

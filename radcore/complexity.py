@@ -13,10 +13,12 @@ from . import kernels
 from .classes import Hypotheses, adopt
 from .classes.base import SignMaximiser
 from .inputs import Features, options, read_gains
+from .inputs.columns import read_complete
 from .inputs.containers import Array
-from .inputs.features import read_complete, shared
+from .inputs.features import shared
 from .kernels.arrays import LANES
 from .records import HoldsArrays
+from .refinement import finest_sum, sharpest
 from .threads import for_each, interruptibly
 
 DRAWS = 1024
@@ -63,12 +65,17 @@ def supremum(hypotheses: Any, x: Any, gains: Any, *, workers: int = 1) -> Any:
     """
     own, threads = adopt(hypotheses), options.workers(workers)
     features = read_complete(x, own._layout)
-    gains = read_gains(gains, features, stacked=True)
+    gains, largest = read_gains(gains, features, stacked=True)
     rows = gains.reshape(-1, features.m)
     step, parts = max(1, 2**18 // features.m), {0: rows[:0, 0]}
 
     def solve(start: int) -> None:
-        parts[start] = own._suprema(features, rows[start : start + step])
+        part, finest = rows[start : start + step], finest_sum(largest, features.m)
+        parts[start] = values = own._suprema(features, part)
+        small = np.flatnonzero(values < finest) if own._by_order and gains.dtype.kind == "f" else np.zeros(0, int)
+        # A small value is suspect only if the grid was coarse for some of its gains.
+        for row in small[((part[small] != 0) & (np.abs(part[small]) < finest / 32)).any(axis=1)]:
+            values[row] = sharpest(own, features, part[row], own._maximize(features, part[row]))[1]
 
     features = shared(features) if len(rows) > 1 else features
     for_each(solve, range(0, len(rows), step), threads, min(step, len(rows)) * features.m * features.d)
@@ -96,13 +103,7 @@ def rademacher(
 
 
 def measure(
-    hypotheses: Hypotheses,
-    features: Features,
-    method: str,
-    draws: int,
-    rng: Any,
-    workers: int,
-    centred: bool = False,
+    hypotheses: Hypotheses, features: Features, method: str, draws: int, rng: Any, workers: int, centred: bool = False
 ) -> Complexity:
     """`rademacher` on checked input. `centred` draws use h − ½, which has the same mean and varies less."""
     m, size = features.m, features.m * features.d

@@ -14,11 +14,12 @@ import numpy as np
 from .chains import Chain
 from .classes import Thresholds
 from .cuts import cuts_between
-from .fits import Fit, Terms, confusion, loss_and_risk, make_fit
+from .fits import Fit, Terms, confusion, fit_from_weights, loss_and_risk, make_fit
 from .inputs import Features, containers, options, read_sample
 from .inputs.containers import Array
 from .inputs.samples import Tariff
 from .profiles import full_profile
+from .refinement import float_cells, has_light_rows
 from .threads import interruptibly
 
 # Each objective as (numerator, denominator) of the four counts. Division rounds equal ratios alike.
@@ -56,13 +57,17 @@ class Curve:
     _schema: Features
     _terms: Terms
     _tariff: Tariff
+    _float_cells: tuple[Array, Array, Array, Array] | None  # where some weights are too light for the grid
 
     def __len__(self) -> int:
         return len(self._chain.fp)
 
     def __getitem__(self, index: int) -> Fit:
         solution = self._chain.solution(range(len(self))[operator.index(index)])
-        return make_fit(self._terms, Thresholds(self.direction)._rule(self._schema, 0, solution), *solution[3:7])
+        rule = Thresholds(self.direction)._rule(self._schema, 0, solution)
+        if self._float_cells:
+            return fit_from_weights(self._terms, rule, *(float(cell[index]) for cell in self._float_cells))
+        return make_fit(self._terms, rule, *solution[3:7])
 
     def __repr__(self) -> str:
         return f"Curve(direction={self.direction!r}, rules={len(self)}, m={self._terms.m})"
@@ -70,7 +75,7 @@ class Curve:
     @functools.cached_property
     def _cells(self) -> tuple[Array, Array, Array, Array]:
         chain = self._chain
-        return confusion(chain.fp, chain.tp, chain.fp[-1], chain.tp[-1], self._terms.scales)
+        return self._float_cells or confusion(chain.fp, chain.tp, chain.fp[-1], chain.tp[-1], self._terms.scales)
 
     tp = _frozen(lambda self: self._cells[0])
     fp = _frozen(lambda self: self._cells[1])
@@ -88,10 +93,7 @@ class Curve:
         """Comparing x with cuts[i] gives rule i. The constants get ±inf, or NaN or NaT where nothing else can
         exclude every row. Integers past 2⁵³ come as Python ints, and zoned times in UTC."""
         values, dtype = np.ascontiguousarray(self._chain.values), self._schema.column(0).dtype
-        inner, beyond = (
-            cuts_between(values[1:], values[:-1], dtype),
-            np.inf if self.direction == "above" else -np.inf,
-        )
+        inner, beyond = (cuts_between(values[1:], values[:-1], dtype), np.inf if self.direction == "above" else -np.inf)
         if dtype.kind in "mM":
             return np.concatenate([[np.iinfo(np.int64).min], inner, values[-1:]]).view(dtype)
         exact = dtype.kind == "f" or max(abs(int(values[0])), abs(int(values[-1]))) <= 2**53
@@ -111,12 +113,7 @@ class Curve:
         return tuple(np.ldexp(cell, -np.frexp(self.tp[-1] + self.fp[-1])[1]) for cell in self._cells)
 
     def best(
-        self,
-        objective: Any = "accuracy",
-        *,
-        recall: Any = None,
-        specificity: Any = None,
-        precision: Any = None,
+        self, objective: Any = "accuracy", *, recall: Any = None, specificity: Any = None, precision: Any = None
     ) -> Fit:
         """The cut with the top `objective` among those that meet the constraints on this sample, in O(u).
 
@@ -140,7 +137,7 @@ class Curve:
         index = self._chain.best(scores, allowed)
         if index is None:
             raise ValueError(f"the objective {objective!r} is undefined at every cut allowed; is a class absent?")
-        if objective in _RATIOS and self._chain.fp[-1] + self._chain.tp[-1] > _FLOATS_SUFFICE:
+        if objective in _RATIOS and not self._float_cells and self._chain.fp[-1] + self._chain.tp[-1] > _FLOATS_SUFFICE:
             close = (scores >= scores[index] - 1e-14) & (True if allowed is None else allowed)
             index = self._chain.best(np.zeros(len(self)), self._exactly_best(objective, close))
         return self[index or 0]
@@ -148,7 +145,9 @@ class Curve:
     def _scores(self, objective: Any) -> Array:
         if not callable(objective):
             name = options.choice(objective, "objective", ("accuracy", *_RATIOS))
-            return self._chain.values_at(self._tariff) if name == "accuracy" else self._ratio(name)
+            if name == "accuracy":
+                return -self.risk if self._float_cells else self._chain.values_at(self._tariff)
+            return self._ratio(name)
         with np.errstate(divide="ignore", invalid="ignore"):
             scores = containers.real(objective(self.tp, self.fp, self.tn, self.fn), "the objective's result")[0]
         if scores.shape != (len(self),):
@@ -191,4 +190,5 @@ def curve(
     shape = Thresholds(options.choice(direction, "direction", ("above", "below")))._shape
     sample = read_sample(x, y, "column", weight, positive, cost_fp, cost_fn, balanced, nan_policy)
     chain = interruptibly(sample.m, lambda: Chain.of(full_profile(sample), shape))
-    return Curve(direction, chain, sample.features.schema(), Terms.of(sample), sample.tariff)
+    cells = interruptibly(4 * sample.m, float_cells, sample, chain) if has_light_rows(sample, 2**20) else None
+    return Curve(direction, chain, sample.features.schema(), Terms.of(sample), sample.tariff, cells)

@@ -71,7 +71,7 @@ def as_cut(value: Any) -> Cut:
             return in_utc(time) if zoned else time
         if unit in _ATTOSECONDS:
             return time.astype(f"m8[{unit}]")
-    elif isinstance(value, (int, np.integer, np.bool_)):
+    elif isinstance(value, (int, np.integer, np.bool_)) and abs(int(value)) < 1e308:
         return int(value)
     elif isinstance(value, (float, np.floating)) and value == value:
         return float(value)

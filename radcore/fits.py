@@ -65,7 +65,7 @@ class Fit:
     def __str__(self) -> str:
         loss = f"{self.loss:,}" if isinstance(self.loss, int) else f"{self.loss:.6g}"
         omitted = f" ({self.omitted:,} omitted)" if self.omitted else ""
-        return f"{self.rule}: loss {loss} on {self.m:,} rows{omitted}, risk {self.risk:.4g}"
+        return f"{self.rule}: loss {loss} on {self.m:,} row{'s' * (self.m != 1)}{omitted}, risk {self.risk:.4g}"
 
 
 def _rate(hits: float, misses: float) -> float:
@@ -136,6 +136,8 @@ class Fits(HoldsArrays):
         return len(self.loss)
 
     def __getitem__(self, key: Any) -> Any:
+        if not self.shape and key != ():
+            raise IndexError("no argument had a leading axis, so this holds one fit: take it with [()]")
         positions = self._positions[key]
         if np.ndim(positions) == 0:
             return self._build(int(positions))

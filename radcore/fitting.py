@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
 from .classes import Hypotheses, adopt
-from .fits import Fit, fit_from_weights, make_fit
+from .fits import Fit, make_fit
 from .inputs import Sample, read_gains, read_sample
-from .inputs.features import read_complete
+from .inputs.columns import read_complete
+from .refinement import finest_sum, refined_fit, sharpest, too_coarse
 from .rules import apply
 from .threads import LONG, interruptibly
-
-_FINE = 2**44  # units; a sum of at least this many has lost nothing that matters to the grid
 
 
 def erm(
@@ -53,51 +51,15 @@ def fit_sample(hypotheses: Hypotheses, sample: Sample) -> Fit:
     tallied = hypotheses._erm(sample) if size < LONG else interruptibly(size, hypotheses._erm, sample)
     rule, fp, tp, negatives, positives = tallied
     if sample.scales is not None and too_coarse(fp, tp, negatives, positives, sample.scales):
-        return _refine(hypotheses, sample, rule)
+        return refined_fit(hypotheses, sample, rule)
     return make_fit(sample, rule, fp, tp, negatives, positives)
-
-
-def too_coarse(fp: Any, tp: Any, negatives: Any, positives: Any, scales: Any) -> Any:
-    """Whether weights of very different sizes left a sum with few units. For numbers or arrays alike."""
-    few = False
-    for units in (fp, tp, negatives - fp, positives - tp):
-        few = few | ((units > 0) & (units < _FINE))
-    whole_weights = (negatives + positives <= 2**31) & (scales[0] < 2.0**900) & (scales[1] < 2.0**900)
-    return few > whole_weights
-
-
-def _refine(hypotheses: Hypotheses, sample: Sample, rule: Any) -> Fit:
-    """Fit again on a grid as fine as the loss needs.
-
-    A row that costs more than a known rule's whole loss is never wrong at the optimum, so its cost can be
-    capped without changing the optimum. That frees the grid for the light rows.
-    """
-    fit = score_weighted(sample, rule)
-    others = np.array([fit.tp + fit.fn, fit.fp + fit.tn] if sample.balanced else [1.0, 1.0])
-    rates = others / others.max() * sample.costs
-    row_costs = sample.weight * (rates / rates.max()).take(sample.labels.view(np.uint8))
-    bound = math.inf
-    while 0 < (loss := math.fsum(row_costs[apply(rule, sample.features) != sample.labels].tolist())) < bound / 1024:
-        capped = np.ldexp(np.minimum(row_costs, 2 * loss), -math.frexp(loss)[1])
-        rule, bound = (
-            hypotheses._erm(Sample(sample.features, sample.labels, np.maximum(capped, 1e-300)))[0],
-            loss,
-        )
-    return fit if rule is fit.rule else score_weighted(sample, rule)
-
-
-def score_weighted(sample: Sample, rule: Any) -> Fit:
-    """A rule's fit from the weights themselves, each sum correctly rounded."""
-    called, truth = apply(rule, sample.features), sample.labels
-    cells = called & truth, called & ~truth, ~called & ~truth, ~called & truth
-    return fit_from_weights(sample, rule, *(math.fsum(sample.weight[cell].tolist()) for cell in cells))
 
 
 def maximize(hypotheses: Any, x: Any, gains: Any) -> tuple[Any, float]:
     """(rule, value) for the largest Σ gains[i]·h(x[i]): what a boosting loop calls.
 
-    Real gains are compared on a power-of-two grid finer than m·max|gain|/2⁶⁰, so that sums are exact. Ties
-    go as in `erm`. On prepared x, thresholds, one interval and stumps take one pass over each column.
+    Real gains are compared on a fine power-of-two grid, so that sums are exact, and ties go as in
+    `erm`. On prepared x, thresholds, one interval and stumps take one pass over each column.
 
     >>> import radcore as rc
     >>> rule, value = rc.maximize(rc.Intervals(), [1, 2, 3, 4], [-1, 2, 0.5, -3])
@@ -106,6 +68,9 @@ def maximize(hypotheses: Any, x: Any, gains: Any) -> tuple[Any, float]:
     """
     own = adopt(hypotheses)
     features = read_complete(x, own._layout)
-    gains = read_gains(gains, features, stacked=False)
+    gains, largest = read_gains(gains, features, stacked=False)
     rule = interruptibly(features.m * features.d, own._maximize, features, gains)
-    return rule, np.einsum("i,i", gains, apply(rule, features)).item()
+    value = np.einsum("i,i", gains, apply(rule, features)).item()
+    if gains.dtype.kind == "f" and min(value, np.maximum(gains, 0).sum() - value) < finest_sum(largest, features.m):
+        return interruptibly(features.m * features.d, sharpest, own, features, gains, rule)
+    return rule, value

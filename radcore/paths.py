@@ -13,6 +13,7 @@ from .fits import Fit, Fits, Terms, confusion, loss_and_risk, make_fit
 from .inputs import Features, Sample, read_sample
 from .inputs.containers import Array
 from .profiles import full_profile
+from .refinement import has_light_rows
 from .threads import interruptibly
 
 
@@ -37,6 +38,11 @@ def interval_path(
     (array([3, 1, 0]), 'x <= 2 or x >= 6')
     """
     sample = read_sample(x, y, "column", weight, positive, cost_fp, cost_fn, balanced, nan_policy)
+    if has_light_rows(sample, 2**6):
+        raise ValueError(
+            "some weights or costs are too small beside the rest (about 1e-16 of the total) for one path; "
+            "set those weights to zero, or call erm with Intervals(k) for each k"
+        )
     path = interruptibly(sample.m, _trace, sample)
     cells = confusion(path.fp, path.tp, *path.totals, sample.scales)
     return Fits(*loss_and_risk(*cells, sample.costs, sample.balanced), np.arange(len(path.fp)), path)
@@ -85,14 +91,5 @@ def _trace(sample: Sample) -> _Path:
     before, after = profile.values[pairs - 1], profile.values[pairs % size]
     terms, schema = Terms.of(sample), sample.features.schema()
     return _Path(
-        terms,
-        schema,
-        size,
-        pairs,
-        before,
-        after,
-        tallies[0],
-        tallies[1],
-        (totals[0], totals[1]),
-        constant_first,
+        terms, schema, size, pairs, before, after, tallies[0], tallies[1], (totals[0], totals[1]), constant_first
     )

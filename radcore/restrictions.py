@@ -12,8 +12,8 @@ import numpy as np
 
 from .classes import adopt
 from .inputs import Features, options
+from .inputs.columns import read_complete
 from .inputs.containers import Array
-from .inputs.features import read_complete
 from .rules import apply
 from .threads import interruptibly
 

@@ -13,8 +13,8 @@ import numpy as np
 from . import cuts, storage
 from .cuts import Cut
 from .inputs import Features, options, read_features
+from .inputs.columns import read_columns
 from .inputs.containers import Array, Name
-from .inputs.features import read_columns
 from .inputs.labels import predictions_of, read_predictions
 
 _FEW_INTERVALS = 8  # up to here, comparing with each beats a binary search
@@ -49,21 +49,23 @@ def on_complete_rows(predict: Callable[[Features], Array], features: Features, m
     if missing is None:
         features.require_complete("pass missing= to say what to predict there")
         return predict(features)
-    if not isinstance(missing, (int, np.integer, np.bool_)) or missing not in (0, 1):
-        raise ValueError(f"missing must be True or False, not {missing!r}")
-    gaps = features.missing_rows()
+    missing, gaps = options.flag(missing, "missing"), features.missing_rows()
     if gaps is None:
         return predict(features)
-    predictions = np.full(features.m, bool(missing))
+    predictions = np.full(features.m, missing)
     predictions[~gaps] = predict(features.take(~gaps))
     return predictions
 
 
 def _subject(column: int | None, name: Name | None) -> str:
+    if isinstance(name, int) and name != column:
+        return f"x[{name}]"
     return name if isinstance(name, str) else "x" if column is None else f"x[:, {column}]"
 
 
 def _check_column(rule: Any) -> None:
+    if rule.column is None:
+        raise ValueError("a rule with a name also needs column=, its position in an array")
     vars(rule)["column"] = options.count(rule.column, "column", least=0)
     if not isinstance(rule.name, (str, int, type(None))):
         raise TypeError(f"name must be a string or an integer, not {rule.name!r}")
@@ -89,9 +91,7 @@ class Constant(Rule):
     _kind = "constant"
 
     def __post_init__(self) -> None:
-        if self.value not in (False, True):
-            raise ValueError(f"value must be True or False, not {self.value!r}")
-        vars(self)["value"] = bool(self.value)
+        vars(self)["value"] = options.flag(self.value, "value")
 
     def _read(self, x: Any) -> Features:
         return read_features(x, "any", empty=True)
@@ -154,6 +154,8 @@ class IntervalUnion(Rule):
     _kind = "intervals"
 
     def __post_init__(self) -> None:
+        if any(np.shape(pair) != (2,) for pair in self.intervals):
+            raise ValueError(f"intervals must be a list of (low, high) pairs, not {self.intervals!r}")
         intervals = tuple((cuts.as_cut(low), cuts.as_cut(high)) for low, high in self.intervals)
         ends = [cuts.exact_value(end) for interval in intervals for end in interval]
         if len({family for family, _ in ends} - {None}) > 1:
@@ -284,7 +286,7 @@ class Lookup(Rule):
         return hash(self._identity())
 
     def __str__(self) -> str:
-        return f"x is one of {len(self.columns[0]):,} stored rows"
+        return f"x is among the stored rows ({len(self.columns[0]):,})"
 
 
 def row_groups(columns: list[Array]) -> tuple[Array, Array]:

@@ -40,10 +40,7 @@ def decode(stored: Any) -> Cut:
 
 
 def encode_column(column: Array) -> dict[str, Any]:
-    return {
-        "dtype": column.dtype.name,
-        "values": [encode(value) for value in cuts.comparable(column).tolist()],
-    }
+    return {"dtype": column.dtype.name, "values": [encode(value) for value in cuts.comparable(column).tolist()]}
 
 
 def decode_column(stored: dict[str, Any]) -> Array:

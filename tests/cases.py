@@ -19,22 +19,7 @@ CLASSES = {
     "memoriser": (rc.AllFunctions(), True, oracles.all_functions),
 }
 
-AWKWARD = [
-    -np.inf,
-    -1.7e308,
-    -2.0,
-    -5e-324,
-    -0.0,
-    0.0,
-    5e-324,
-    0.1,
-    0.2,
-    0.5,
-    0.5 + 2**-53,
-    1e17,
-    1.7e308,
-    np.inf,
-]
+AWKWARD = [-np.inf, -1.7e308, -2.0, -5e-324, -0.0, 0.0, 5e-324, 0.1, 0.2, 0.5, 0.5 + 2**-53, 1e17, 1.7e308, np.inf]
 
 
 @st.composite

@@ -15,11 +15,7 @@ def test_leading_axes_broadcast(name, workers):
     rng = np.random.default_rng(0)
     x = rng.integers(0, 30, (3, 1, 40, 2) if table else (3, 1, 40)).astype(float)
     x[1, 0, 5] = np.nan
-    y, weight, cost = (
-        rng.choice([-1, 1], (4, 40)),
-        rng.integers(0, 3, (3, 4, 40)) / 10,
-        np.array([1, 2, 0.3, 9]),
-    )
+    y, weight, cost = (rng.choice([-1, 1], (4, 40)), rng.integers(0, 3, (3, 4, 40)) / 10, np.array([1, 2, 0.3, 9]))
     for weighted in (False, True):
         options = {"balanced": weighted, "nan_policy": "omit"}
         fits = rc.erm_many(
@@ -28,12 +24,7 @@ def test_leading_axes_broadcast(name, workers):
         assert fits.shape == fits.risk.shape == (3, 4)
         for i, j in np.ndindex(3, 4):
             fit = rc.erm(
-                hypotheses,
-                x[i, 0],
-                y[j],
-                weight=weight[i, j] if weighted else None,
-                cost_fn=cost[j],
-                **options,
+                hypotheses, x[i, 0], y[j], weight=weight[i, j] if weighted else None, cost_fn=cost[j], **options
             )
             assert fits[i, j] == fits[i][j] == fit
             assert (fits.loss[i, j], fits.risk[i, j]) == (fit.loss, fit.risk)
@@ -68,3 +59,10 @@ def test_the_core_shape_is_never_squeezed():
 def test_a_bad_problem_is_named(change, message):
     with pytest.raises(ValueError, match=message):
         rc.erm_many(rc.Thresholds(), **{"x": [[1, 2], [3, 4]], "y": [0, 1], **change})
+
+
+def test_a_label_on_a_row_without_weight_is_ignored():
+    x, y = [1, 2, 3, 4], [0, 1, 1, 2]
+    assert rc.erm_many(rc.Thresholds(), x, y, weight=[[1, 1, 1, 0], [1, 0, 1, 0]]).loss.tolist() == [0, 0]
+    with pytest.raises(ValueError, match="third label"):
+        rc.erm_many(rc.Thresholds(), x, y, weight=[[1, 1, 1, 0], [1, 0, 1, 1]])

@@ -21,11 +21,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
 
 def start(code, root=ROOT, **environment):
-    settings = {
-        **os.environ,
-        "PYTHONPATH": str(root),
-        **{name: str(value) for name, value in environment.items()},
-    }
+    settings = {**os.environ, "PYTHONPATH": str(root), **{name: str(value) for name, value in environment.items()}}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, "-c", textwrap.dedent(code)], cwd=root, env=settings, text=True, **pipes)
 

@@ -38,11 +38,7 @@ def test_stumps_count_shared_patterns_once():
 
 
 def test_finite_drops_repeated_columns():
-    assert list(rc.restriction(rc.Finite(), [[1, 0, 1, 1], [0, 0, 0, 1]])) == [
-        rc.Column(0),
-        rc.Column(1),
-        rc.Column(3),
-    ]
+    assert list(rc.restriction(rc.Finite(), [[1, 0, 1, 1], [0, 0, 0, 1]])) == [rc.Column(0), rc.Column(1), rc.Column(3)]
     assert rc.growth(rc.Finite(), 2, d=9) == 4
 
 

@@ -81,12 +81,7 @@ def test_rules_compare_exact_values(dtype, cut):
 
 def test_times_compare_across_units_without_overflow():
     rule = rc.Threshold(np.datetime64("2031-07-03T00:00:00.000000001"))
-    assert rule(np.array(["1000-01-01", "2031-07-03", "2031-07-04", "9000-01-01"], "M8[D]")).tolist() == [
-        0,
-        0,
-        1,
-        1,
-    ]
+    assert rule(np.array(["1000-01-01", "2031-07-03", "2031-07-04", "9000-01-01"], "M8[D]")).tolist() == [0, 0, 1, 1]
     assert rule(np.array(["2031-07", "2031-08"], "M8[M]")).tolist() == [0, 1]
     assert not rc.Threshold(np.datetime64("9000-01-01"))(np.array(["2200-01-01"], "M8[ns]")).any()
     assert rc.Threshold(np.timedelta64(90, "m"))(np.array([1, 2], ">m8[h]")).tolist() == [0, 1]
@@ -97,12 +92,7 @@ def test_a_zoned_cut_is_an_instant(step):
     x = pd.Series(pd.date_range("2031-03-30", periods=4, freq=step, tz="Europe/Paris", unit="ns"))
     fit = rc.erm(rc.Thresholds(), x, [0, 0, 1, 1])
     stored = rc.rule_from_json(fit.rule.to_json())
-    for called in (
-        x >= fit.cut,
-        stored(x.dt.tz_convert("Asia/Tokyo")),
-        stored(pl.from_pandas(x)),
-        stored(list(x)),
-    ):
+    for called in (x >= fit.cut, stored(x.dt.tz_convert("Asia/Tokyo")), stored(pl.from_pandas(x)), stored(list(x))):
         assert called.tolist() == [0, 0, 1, 1]
     for other in (x.dt.tz_localize(None), [1.0]):
         with pytest.raises(TypeError, match="with a time zone"):
@@ -179,9 +169,7 @@ def test_a_named_rule_reads_only_its_own_column(frame):
 
 
 @pytest.mark.parametrize(
-    "rule",
-    [rc.Constant(True), rc.Threshold(0), rc.IntervalUnion([(0, 2)]), rc.Column(0), rc.Lookup(([1],))],
-    ids=str,
+    "rule", [rc.Constant(True), rc.Threshold(0), rc.IntervalUnion([(0, 2)]), rc.Column(0), rc.Lookup(([1],))], ids=str
 )
 def test_a_missing_value_needs_a_prediction(rule):
     with pytest.raises(ValueError, match="first at row 1; pass missing="):

@@ -68,8 +68,5 @@ def test_the_certified_pair_is_what_predicts(estimator, pos_label, options):
     tuner = ThresholdTuner(estimator, prefit=True, pos_label=pos_label, **options).fit(x[500:], y[500:])
     estimator.fit(x[:500], 1 - y[:500])
     called, fit = tuner.predict(x[500:]) == pos_label, tuner.certificate_.fit
-    assert (fit.tp, fit.fp) == (
-        (called & (y[500:] == pos_label)).sum(),
-        (called & (y[500:] != pos_label)).sum(),
-    )
+    assert (fit.tp, fit.fp) == ((called & (y[500:] == pos_label)).sum(), (called & (y[500:] != pos_label)).sum())
     assert (tuner.decision_function(x) > 0).tolist() == (tuner.predict(x) == 1).tolist()

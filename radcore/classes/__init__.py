@@ -8,13 +8,4 @@ from .intervals import Intervals
 from .stumps import Stumps
 from .thresholds import Thresholds
 
-__all__ = [
-    "AllFunctions",
-    "Finite",
-    "Hypotheses",
-    "HypothesisClass",
-    "Intervals",
-    "Stumps",
-    "Thresholds",
-    "adopt",
-]
+__all__ = ["AllFunctions", "Finite", "Hypotheses", "HypothesisClass", "Intervals", "Stumps", "Thresholds", "adopt"]

@@ -13,15 +13,7 @@ from ..inputs import Features, Layout, Sample, labels
 from ..inputs.containers import Array
 from ..matrices import ZeroOneMatrix, loss_matrix
 from ..rules import Column, apply
-from .base import (
-    Hypotheses,
-    Listing,
-    SignMaximiser,
-    Tallied,
-    at_most_all_labellings,
-    require_columns,
-    whole_gains,
-)
+from .base import Hypotheses, Listing, SignMaximiser, Tallied, at_most_all_labellings, require_columns, whole_gains
 
 
 @dataclass(frozen=True)
@@ -74,13 +66,7 @@ class Finite(Hypotheses):
         if not allowed.size:
             return None
         best = int(allowed[(tp * sample.tariff[3] - fp * sample.tariff[2])[allowed].argmax()])
-        return (
-            self._member(sample.features, best),
-            int(fp[best]),
-            int(tp[best]),
-            sample.m - positives,
-            positives,
-        )
+        return (self._member(sample.features, best), int(fp[best]), int(tp[best]), sample.m - positives, positives)
 
     def _families(self, d: int) -> int:
         return self._size(d)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..classes import Hypotheses, adopt
 from ..fits import Fit
-from ..inputs import Layout, Sample, options, read_sample
+from ..inputs import Layout, Sample, labels, options, read_sample
 from ..inputs.containers import Array
 from ..inputs.features import check_rows
 from ..threads import interruptibly
@@ -27,16 +27,24 @@ class Distribution:
     """A distribution of (x, y) on which risks are known exactly."""
 
     _digest: bytes  # of what decides its samples
+    _labels: tuple[Any, Any] = (False, True)
     _bytes: int = 0  # roughly, when pickled
 
     def sample(self, m: int, rng: Any = None) -> tuple[Any, Array]:
-        """m independent rows, as x and boolean y."""
+        """m independent rows, as (x, y)."""
         check_rows(rows := options.count(m, "m"), "the sample")
-        return self._draw(options.seed(rng), 0, rows)
+        return self._labelled(options.seed(rng), 0, rows)
+
+    def _labelled(self, seed: int, trial: int, m: int) -> tuple[Any, Array]:
+        x, truth = self._draw(seed, trial, m)
+        return x, labels.decode(truth, self._labels)
 
     def risk(self, rule: Any) -> float:
-        """L_D: the probability that a rule, or the rule of a `Fit`, is wrong."""
-        rule = rule.rule if isinstance(rule, Fit) else rule
+        """L_D: the probability that a rule, or a `Fit`, is wrong."""
+        if isinstance(rule, Fit):  # which may call the other label positive
+            if rule.labels[1] != self._labels[1] and rule.labels[1] != self._labels[0]:
+                raise ValueError(f"the fit predicts {rule.labels}, but y is {self._labels}; pass fit.rule")
+            return self._risk(rule.rule) if rule.labels[1] == self._labels[1] else 1 - self._risk(rule.rule)
         if not callable(rule):
             raise TypeError(f"risk takes a rule or a Fit, not {type(rule).__name__}")
         return self._risk(rule)
@@ -105,13 +113,14 @@ def representativeness(
     """sup (L_D − L_S) over the class, exactly; with `two_sided`, sup |L_D − L_S|.
 
     The supremum may be a limit that no rule attains. It costs one maximisation over the sample together with
-    the distribution's pieces or rows.
+    the distribution's pieces or rows. `positive` is by default the distribution's.
 
     >>> import radcore as rc
     >>> rc.representativeness(rc.Thresholds(), [0.25, 0.875], [0, 1], rc.Piecewise([0.5], [0, 1]))
     0.375
     """
     own, known = adopt(hypotheses), as_distribution(distribution)
+    positive = known._labels[1] if positive is None and known._labels[1] != 1 else positive
     sample = read_sample(known._read(x, own._layout), y, own._layout, positive=positive)
-    signs = np.array([1, -1] if two_sided else [1])
+    signs = np.array([1, -1] if options.flag(two_sided, "two_sided") else [1])
     return float(interruptibly(sample.m + known._bytes // 8, known._deviations, own, sample, signs).max())

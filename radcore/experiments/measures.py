@@ -28,7 +28,7 @@ _SPLITS = 32
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """What a user's measure is given: one class, and one sample, which it must not change."""
+    """What a user's measure is given: one class, and one sample (y as booleans), which it must not change."""
 
     hypotheses: Any
     distribution: Any
@@ -57,7 +57,7 @@ class Trial:
 _BUILT_IN: dict[str, Callable[[Trial], Any]] = {
     "train_risk": lambda t: t.fit.risk,
     "true_risk": lambda t: t.distribution.risk(t.fit.rule),
-    "representativeness": lambda t: representativeness(t.hypotheses, t.x, t.y, t.distribution),
+    "representativeness": lambda t: representativeness(t.hypotheses, t.x, t.y, t.distribution, positive=True),
     "rademacher": lambda t: rademacher(t.hypotheses, t.x, rng=t.rng).value,
     "split_gap": lambda t: split_gap(t.hypotheses, t.x, t.y, splits=_SPLITS, rng=t.rng).value,
     "risk_upper": lambda t: t.certificate.risk_upper,

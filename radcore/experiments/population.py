@@ -12,8 +12,9 @@ from .. import kernels
 from ..classes import Hypotheses
 from ..cuts import cuts_between
 from ..inputs import Features, Layout, Sample, containers, read_features, read_sample
+from ..inputs.columns import own_copy, read_columns
 from ..inputs.containers import Array
-from ..inputs.features import join, read_columns
+from ..inputs.features import join
 from ..rules import Rule, apply
 from ..sorting import sort_keys
 from .distributions import Distribution, Outcomes, gain_of_runs, workspaces
@@ -37,7 +38,7 @@ class _Axis(NamedTuple):
 class Population(Distribution):
     """Rows drawn with replacement from a copy of (x, y). It scores any rule and any class, exactly.
 
-    Samples come as arrays or, if x is a frame, as frames. `positive` and `nan_policy` are as in `erm`.
+    Samples come in the form of x, and in the labels of y. `positive` and `nan_policy` are as in `erm`.
 
     >>> import radcore as rc
     >>> rows = rc.Population([1, 2, 3, 4], [0, 1, 0, 1])
@@ -51,7 +52,7 @@ class Population(Distribution):
         sample = read_sample(x, y, "table", positive=positive, nan_policy=nan_policy)
         self._y = sample.labels.copy()
         rows = np.arange(sample.m) if sample.kept is None else np.flatnonzero(sample.kept)
-        self._x = containers.frame_rows(x, rows) if containers.is_frame(x) else sample.features.copy()
+        self._x, self._labels = own_copy(x, sample.features, rows), sample.names
         digest = hashlib.sha256(self._y.data)
         for column in sample.features.columns():
             digest.update(sort_keys(column).data)
@@ -62,22 +63,16 @@ class Population(Distribution):
         return self._name
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_axes", "_columns")}
-
-    @functools.cached_property
-    def _columns(self) -> Features:
-        return read_features(self._x, "table")
-
-    def _features(self, layout: Layout) -> Features:
-        return read_features(self._x if layout == "any" else self._columns, layout)
+        return {name: value for name, value in vars(self).items() if name != "_axes"}
 
     def _draw(self, seed: int, trial: int, m: int) -> tuple[Any, Array]:
         rows = np.empty((1, m), np.int64)
         kernels.draw_rows(seed, trial, len(self._y), rows)
-        if containers.is_frame(self._x):
-            return containers.frame_rows(self._x, rows[0]), self._y[rows[0]]
-        taken = self._x.take(rows[0])
-        return taken if taken.zoned or isinstance(taken.data, list) else taken.data, self._y[rows[0]]
+        given = self._x.data if self._x.original is None else self._x.original
+        return containers.take_rows(given, rows[0]), self._y[rows[0]]
+
+    def _features(self, layout: Layout) -> Features:
+        return read_features(self._x, layout)
 
     def _risk(self, rule: Any) -> float:
         predictions = apply(rule, self._features("table" if isinstance(rule, Rule) else "any"))
@@ -88,7 +83,7 @@ class Population(Distribution):
         return (fp + positives - tp) / len(self._y)
 
     def _read(self, x: Any, layout: Layout) -> Any:
-        names = self._columns.names
+        names = self._x.names
         if names is None or layout == "any" or not containers.is_frame(x):
             return x
         return read_columns(x, range(len(names)), names)
@@ -103,7 +98,7 @@ class Population(Distribution):
     @functools.cached_property
     def _axes(self) -> list[_Axis]:
         axes = []
-        for column in self._columns.columns():
+        for column in self._x.columns():
             values, ranks = np.unique(sort_keys(column), return_inverse=True)
             net = np.bincount(ranks, np.where(self._y, 1, -1)).astype(np.int64)
             gains = np.concatenate([[0], net.cumsum()]) / len(ranks)
@@ -112,11 +107,7 @@ class Population(Distribution):
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         count, positive = len(trials), self._y.mean()
-        rows, firsts, results = (
-            np.empty((count, m), np.int64),
-            np.empty(m + 1, np.int64),
-            np.empty((count, 2)),
-        )
+        rows, firsts, results = (np.empty((count, m), np.int64), np.empty(m + 1, np.int64), np.empty((count, 2)))
         kernels.draw_rows(seed, trials.start, len(self._y), rows)
         found = [Outcomes(np.full(count, np.inf), np.empty(count), np.full(count, -np.inf)) for _ in runs]
         for axis in self._axes:
@@ -133,4 +124,4 @@ class Population(Distribution):
         return found
 
     def _trial_cost(self, m: int) -> int:
-        return (m + len(self._y) // 16) * self._columns.d
+        return (m + len(self._y) // 16) * self._x.d

@@ -68,10 +68,7 @@ def scan(
     >>> table["excess"].reshape(2, 500).mean(axis=1).round(2)
     array([0.1, 0. ])
     """
-    owns, knowns = (
-        [adopt(one) for one in _listed(classes, "classes")],
-        _listed(distributions, "distributions"),
-    )
+    owns, knowns = ([adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions"))
     knowns, sizes = list(map(as_distribution, knowns)), [options.count(size, "m") for size in _listed(m, "m")]
     numbers, threads, asked = _read_trials(trials), options.workers(workers), read_measures(measures)
     stored = {**asked, **dict.fromkeys(BOUNDED[name] for name in asked if name in BOUNDED)}
@@ -79,6 +76,10 @@ def scan(
     design = Design(tuple(owns), computed, options.delta(delta), options.seed(rng))
     grid = len(owns), len(knowns), len(sizes)
     _check_memory(grid, numbers.stop - numbers.start, len(stored), max(sizes), threads)
+    if not (executor is None or hasattr(executor, "submit")):
+        raise TypeError(f"executor must be a concurrent.futures executor, not {executor!r}; for threads use workers=")
+    if "split_gap" in asked and min(sizes) < 2:
+        raise ValueError("the measure 'split_gap' needs m of at least 2")
     if len(set(sizes)) < len(sizes):
         raise ValueError(f"m lists a size twice: {sizes}")
     # This also refuses a class that a distribution cannot score, before any work is done.
@@ -115,12 +116,7 @@ def scan(
     try:
         with _progress(progress, done.size * len(numbers)) as advance:
             if executor is None:
-                for_each(
-                    work,
-                    blocks(),
-                    threads,
-                    len(owns) * max(known._trial_cost(max(sizes)) for known in knowns),
-                )
+                for_each(work, blocks(), threads, len(owns) * max(known._trial_cost(max(sizes)) for known in knowns))
             else:
                 engine = executor.get_executor() if hasattr(executor, "get_executor") else executor  # a Dask client
                 run_remotely(engine, design, knowns, blocks(), _WINDOW * threads, record)

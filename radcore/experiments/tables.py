@@ -53,10 +53,7 @@ class Table:
 
     def __repr__(self) -> str:
         texts = [
-            [
-                name,
-                *(f"{item:.4g}" if isinstance(item, float) else str(item) for item in self[name][:_SHOWN].tolist()),
-            ]
+            [name, *(f"{item:.4g}" if isinstance(item, float) else str(item) for item in self[name][:_SHOWN].tolist())]
             for name in self
         ]
         aligned = [[text.ljust(max(map(len, column))) for text in column] for column in texts]
@@ -92,7 +89,7 @@ class ScanTable(Table):
     def sample(self, distribution: Any, m: int, trial: int) -> tuple[Any, Array]:
         """The x and y of one trial, drawn again."""
         known, rows = as_distribution(distribution), options.count(m, "m")
-        return known._draw(cell_seed(self._seed, known, rows), options.count(trial, "trial", least=0), rows)
+        return known._labelled(cell_seed(self._seed, known, rows), options.count(trial, "trial", least=0), rows)
 
     def summary(self, quantiles: Sequence[float] = (0.05, 0.5, 0.95)) -> Table:
         """A row for each cell and measure: `mean`, `stderr`, the quantiles as `q5`, `q50`, ..., and for a bound
@@ -103,24 +100,9 @@ class ScanTable(Table):
                 values = self._values[name][i]
                 failed = np.mean(self._values[BOUNDED[name]][i] > values) if name in BOUNDED else np.nan
                 rows.append(
-                    (
-                        *cell,
-                        name,
-                        len(values),
-                        *mean_and_error(values),
-                        *np.quantile(values, quantiles),
-                        failed,
-                    )
+                    (*cell, name, len(values), *mean_and_error(values), *np.quantile(values, quantiles), failed)
                 )
-        names = [
-            *KEYS[:3],
-            "measure",
-            "trials",
-            "mean",
-            "stderr",
-            *(f"q{100 * q:g}" for q in quantiles),
-            "failed",
-        ]
+        names = [*KEYS[:3], "measure", "trials", "mean", "stderr", *(f"q{100 * q:g}" for q in quantiles), "failed"]
         return Table({name: np.array([row[j] for row in rows]) for j, name in enumerate(names)})
 
     def __repr__(self) -> str:

@@ -6,8 +6,6 @@ import dataclasses
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..chains import Chain
 from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
@@ -61,7 +59,7 @@ class Request(NamedTuple):
         wanted = {"recall": recall, "specificity": specificity}
         floors = {rate: options.probability(floor, rate) for rate, floor in wanted.items() if floor is not None}
         method = options.choice(method, "method", ("best", "rademacher"))
-        return Request(classes, options.delta(delta), method, floors, np.random.default_rng(rng))
+        return Request(classes, options.delta(delta), method, floors, options.generator(rng))
 
     @property
     def layout(self) -> Any:
@@ -206,7 +204,7 @@ def evaluate(
     >>> round(rc.evaluate(rc.Threshold(50), range(100), [0] * 50 + [1] * 50).risk_upper, 4)
     0.0295
     """
-    alpha = options.delta(delta) / (3 if rates else 1)
+    alpha = options.delta(delta) / (3 if options.flag(rates, "rates") else 1)
     if isinstance(rule, Fit):
         conventional = rule.labels in ((0, 1), (-1, 1))
         rule, positive = rule.rule, rule.labels[1] if positive is None and not conventional else positive

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import read_features, read_sample
+from ..inputs import options, read_features, read_sample
 from ..inputs.containers import row_index
 from ..inputs.groups import read_groups
 from ..inputs.samples import TooFewRows, check_aligned
@@ -45,12 +45,7 @@ class GroupCertificates(Mapping[Any, "Certificate | None"]):
         import pandas
 
         rows = [
-            {
-                "group": group,
-                "certified": found is not None,
-                **_summary(found),
-                "problem": self.uncertified.get(group),
-            }
+            {"group": group, "certified": found is not None, **_summary(found), "problem": self.uncertified.get(group)}
             for group, found in self.items()
         ]
         frame = pandas.DataFrame(rows)
@@ -105,18 +100,9 @@ def certify_groups(
     check_aligned(x=features.index, y=row_index(y), groups=row_index(groups))
     keys, codes, gaps = read_groups(groups, features.m)
     sample = read_sample(
-        features,
-        y,
-        request.layout,
-        None,
-        positive,
-        cost_fp,
-        cost_fn,
-        False,
-        nan_policy,
-        gaps={"groups": gaps},
+        features, y, request.layout, None, positive, cost_fp, cost_fn, False, nan_policy, gaps={"groups": gaps}
     )
-    sample.balanced = bool(balanced)  # for the groups; the whole need not have both classes
+    sample.balanced = options.flag(balanced, "balanced")  # for the groups; the whole need not have both classes
     given = np.bincount(codes[codes >= 0], minlength=len(keys))
     codes = codes if sample.kept is None else codes[sample.kept]
     order = codes.astype(np.min_scalar_type(len(keys))).argsort(kind="stable")

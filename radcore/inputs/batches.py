@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from . import containers, labels, options
+from .columns import from_raw, read_features
 from .containers import Array, Raw, missing_entries
-from .features import Features, Layout, check_rows, from_raw, read_features, shared
+from .features import Features, Layout, check_rows, shared
 from .samples import UNWEIGHTED, Sample, check_aligned, check_kept, rows_to_drop, zero_weights
 
 
@@ -77,15 +78,16 @@ def read_batch(
         check_kept(int(kept.min()), int(omitted[kept.argmin()]))
         weights = np.where(dropped, 0.0, 1.0 if weight is None else weights)
     values = raw.values
-    if gaps["y"] is not None:  # those rows have no weight now, so any label in use will do
-        values = np.where(gaps["y"], values.flat[gaps["y"].argmin()], values)
+    if dropped is not None and kept.size:  # a label that no problem uses may be anything
+        unused = _in_every_problem(dropped, values.shape)
+        values = np.where(unused, values.flat[unused.argmin()], values)
     truth, names = labels.encode(values, positive) if values.size else (values.astype(bool), (False, True))
     leading = x_shape, truth.shape[:-1], weights.shape[:-1]
     index = np.stack([np.broadcast_to(np.arange(math.prod(s)).reshape(s), shape).ravel() for s in leading], 1)
     return Batch(
         shape, m, stack, truth.reshape(-1, m), weights.reshape(math.prod(leading[2]), weights.shape[-1]),
         weight is not None, index, np.stack([np.broadcast_to(cost, shape).ravel() for cost in costs], 1),
-        bool(balanced), names, kept, omitted,
+        options.flag(balanced, "balanced"), names, kept, omitted,
     )  # fmt: skip
 
 
@@ -122,6 +124,13 @@ def _read_cost(cost: Any, name: str) -> Array:
         raise ValueError(f"{name} has a missing value")
     small = values.dtype.kind != "f" and values.max(initial=0) < 2**31  # so that an integer loss cannot overflow
     return values.astype(np.int64 if small else np.float64)
+
+
+def _in_every_problem(rows: Array, shape: tuple[int, ...]) -> Array:
+    """`rows` reduced to `shape`: true where it is for every problem that shares that entry."""
+    rows = np.broadcast_to(rows, np.broadcast_shapes(rows.shape, shape))
+    padded = (1,) * (rows.ndim - len(shape)) + shape
+    return np.asarray(rows.all(axis=tuple(axis for axis, size in enumerate(padded) if size == 1))).reshape(shape)
 
 
 def _count(rows: Array | None) -> Any:

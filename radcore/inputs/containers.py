@@ -50,14 +50,34 @@ def frame_matrix(frame: Any) -> Array | None:
     return None
 
 
-def frame_rows(frame: Any, keep: Array) -> Any:
+def take_rows(frame: Any, keep: Array) -> Any:
+    """A copy of the rows of an array, a column or a frame that `keep` marks or lists."""
     rows = np.flatnonzero(keep) if keep.dtype == bool else keep
-    return frame.iloc[rows] if _is(frame, "pandas", "DataFrame") else frame[rows]
+    return frame.iloc[rows] if _is(frame, "pandas", "DataFrame", "Series") else frame[rows]
 
 
 def frame_concat(first: Any, second: Any) -> Any:
     library = sys.modules["pandas" if _is(first, "pandas", "DataFrame") else "polars"]
     return library.concat([first, second])
+
+
+def column_name(data: Any) -> Name | None:
+    return getattr(data, "name", None) if _is(data, "pandas", "Series") or _is(data, "polars", "Series") else None
+
+
+def as_given(data: Any, zoned_or_mixed: bool) -> Any:
+    """`data` itself if an array would lose its names, time zone or dtypes; otherwise None."""
+    if is_frame(data):
+        return data
+    if not zoned_or_mixed:
+        return None
+    return np.array(data, dtype=object) if isinstance(data, (list, tuple)) else data
+
+
+def as_objects(data: Any) -> Any:
+    """A Polars column of times as Python's own, which is how its users would name them."""
+    temporal = _is(data, "polars", "Series") and data.dtype.is_temporal()
+    return np.array(data.to_list(), dtype=object) if temporal else data
 
 
 def factorized(data: Any) -> tuple[list[Any], Array] | None:
@@ -84,6 +104,8 @@ def unwrap(data: Any, name: str) -> Raw:
         return _from_polars(data)
     if is_frame(data):
         return _from_frame(data, name)
+    if _is(data, "pyarrow", "Array", "ChunkedArray", "Table", "RecordBatch"):  # NumPy would round or drop names
+        raise TypeError(f"{name} is an Arrow object; pass {name}.to_pandas(types_mapper=pandas.ArrowDtype)")
     if hasattr(data, "toarray") and hasattr(data, "nnz"):
         raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
     return _from_sequence(data, name)
@@ -142,14 +164,18 @@ def _from_sequence(data: Any, name: str) -> Raw:
         raise TypeError(f"{name} must be an array, a list or a column of a frame, not {type(data).__name__}")
     if listed and kinds - {float, str}:  # NumPy may have rounded integers, or turned a NaN into text
         kind = values.dtype.kind
-        if kind in "US" or (kind == "f" and (np.abs(values) >= _WHOLE_FLOATS).any()):
+        if (
+            kind in "US"
+            or (kind == "f" and (np.abs(values) >= _WHOLE_FLOATS).any())
+            or (kind in "mM" and np.ndarray not in kinds)
+        ):
             values = np.array(data, dtype=object)
     elif listed and len(kinds) > 1:
         values = np.array(data, dtype=object)
     return Raw(values)
 
 
-def _is_missing(item: Any) -> bool:
+def is_missing(item: Any) -> bool:
     return item is None or item is np.ma.masked or type(item).__name__ == "NAType" or bool(item != item)
 
 
@@ -164,7 +190,7 @@ def missing_entries(raw: Raw) -> Array | None:
     elif kind in "OT":
         flat = values.astype(object, copy=False).ravel().tolist()
         if _may_be_missing(flat):
-            marks = np.array([_is_missing(item) for item in flat], bool).reshape(values.shape)
+            marks = np.array([is_missing(item) for item in flat], bool).reshape(values.shape)
     found = either(found, marks)
     return found if found is not None and found.any() else None
 
@@ -213,7 +239,7 @@ def _from_objects(raw: Raw, name: str) -> Raw:
         for kind in kinds:
             if not issubclass(kind, (numbers.Real, np.bool_, Decimal)) or issubclass(kind, times):
                 what = "text" if issubclass(kind, (str, bytes)) else f"{kind.__name__} values"
-                raise TypeError(f"{name} holds {what}; it must hold only real numbers, or only times")
+                raise TypeError(f"{name} holds {what}, not only numbers, only datetimes or only durations")
         held = _exact_numbers(present, name)
     values = np.zeros(raw.values.shape, held.dtype)
     values[np.ones(values.shape, bool) if masked is None else ~masked] = held
@@ -256,6 +282,8 @@ def as_time(item: Any) -> tuple[Any, bool]:
     if _is(item, "pandas", "Timestamp", "Timedelta"):
         return item.to_numpy(), zoned
     if isinstance(item, datetime.timedelta):
+        if abs(item // datetime.timedelta(microseconds=1)) >= 2**63:
+            raise ValueError(f"the duration {item} is too long for 64 bits of microseconds")
         return np.timedelta64(item), False
     return np.datetime64(item.astimezone(datetime.timezone.utc).replace(tzinfo=None) if zoned else item), zoned
 

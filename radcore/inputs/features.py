@@ -17,7 +17,6 @@ Layout = Literal["column", "table", "any"]
 
 MAX_ROWS = 2**31 - 1
 OMIT = 'pass nan_policy="omit" to drop those rows'
-_FLOAT = np.dtype(np.float64)
 
 
 class Features:
@@ -83,7 +82,7 @@ class Features:
             return None
         rows = self.masked
         for part in self.data if isinstance(self.data, list) else [self.data]:
-            rows = either(rows, _by_row(missing_entries(Raw(part))))
+            rows = either(rows, by_row(missing_entries(Raw(part))))
         self.complete = rows is None
         return rows
 
@@ -130,7 +129,7 @@ class Features:
 class Prepared(Features):
     """x that `prepare` has checked, copied and sorted. It is accepted wherever x is."""
 
-    __slots__ = ()
+    original: Any = None  # a copy of x as it was given, where an array would not do for users' own code
     keeps_sort = True
 
     def __repr__(self) -> str:
@@ -149,7 +148,7 @@ class Opaque(Features):
         self.names, self.zoned, self.complete, self._sorted = None, frozenset(), missing is None, None
 
     def plain(self) -> Any:
-        return self.data if containers.is_frame(self.data) else super().plain()
+        return super().plain() if isinstance(self.data, np.ndarray) else self.data
 
     def missing_rows(self) -> Array | None:
         return self.masked
@@ -158,33 +157,13 @@ class Opaque(Features):
         return self.take(np.ones(self.m, bool))
 
     def take(self, keep: Array) -> Features:
-        data: Any = self.data
-        return Opaque(containers.frame_rows(data, keep) if containers.is_frame(data) else data[keep], None)
+        return Opaque(containers.take_rows(self.data, keep), None)
 
 
-def _by_row(entries: Array | None) -> Array | None:
+def by_row(entries: Array | None) -> Array | None:
     if entries is None or not entries.any():
         return None
     return entries if entries.ndim == 1 else np.asarray(entries.reshape(len(entries), -1).any(axis=1))
-
-
-def read_features(x: Any, layout: Layout, *, name: str = "x", empty: bool = False) -> Features:
-    """x in the given layout. Missing values are not looked for yet. `empty` allows no rows."""
-    if type(x) is np.ndarray and x.dtype is _FLOAT and x.ndim == 1:
-        features = Features(x)
-    elif isinstance(x, Features):
-        features = x
-    elif layout == "any":
-        features = _opaque(x, name)
-    elif containers.is_frame(x):
-        features = from_frame(x, range(x.shape[1]), name)
-    else:
-        features = from_raw(containers.unwrap(x, name), name, containers.row_index(x))
-    if not 0 < features.m <= MAX_ROWS:
-        check_rows(features.m, name, empty)
-    if layout == "column" and features.d != 1:
-        raise ValueError(f"{name} must be one column, but has shape ({features.m}, {features.d})")
-    return features
 
 
 def check_rows(m: int, name: str, empty: bool = False) -> None:
@@ -192,100 +171,6 @@ def check_rows(m: int, name: str, empty: bool = False) -> None:
         raise ValueError(f"{name} has {m:,} rows; the limit is {MAX_ROWS:,}. Fit a sample of the rows")
     if m == 0 and not empty:
         raise ValueError(f"{name} is empty: it has no rows")
-
-
-def from_raw(raw: Raw, name: str, index: Any = None) -> Features:
-    shape = raw.values.shape
-    if len(shape) not in (1, 2):
-        raise ValueError(f"{name} must have shape (m,) or (m, d), not {shape}")
-    check_rows(shape[0], name, empty=True)
-    if shape[1:] == (0,):
-        raise ValueError(f"{name} is empty: it has no columns")
-    if len(shape) == 2 and raw.values.dtype == object:
-        masks = [None] * shape[1] if raw.masked is None else raw.masked.T
-        parts = [Raw(column, mask) for column, mask in zip(raw.values.T, masks)]
-        return _from_columns(parts, None, name, index)
-    raw = containers.ordered(raw, name)
-    zoned = frozenset(range(shape[1] if shape[1:] else 1)) if raw.zoned else frozenset()
-    return Features(raw.values, None, zoned, _by_row(raw.masked), index)
-
-
-def from_frame(frame: Any, positions: Sequence[int], name: str) -> Features:
-    """The columns of a frame at `positions`."""
-    every = containers.frame_names(frame)
-    names = [every[position] for position in positions]
-    if not names:
-        raise ValueError(f"{name} is empty: it has no columns")
-    if len(set(every)) < len(every) and (repeated := [label for label in names if every.count(label) > 1]):
-        raise ValueError(f"{name} has more than one column named {repeated[0]!r}")
-    index = containers.row_index(frame)
-    if names == every and (matrix := containers.frame_matrix(frame)) is not None:
-        return Features(matrix, names, index=index)
-    parts = [containers.unwrap(containers.frame_column(frame, position), name) for position in positions]
-    return _from_columns(parts, names, name, index)
-
-
-def _from_columns(parts: list[Raw], names: list[Name] | None, name: str, index: Any) -> Features:
-    labels = names or range(len(parts))
-    parts = [containers.ordered(part, f"column {label!r} of {name}") for part, label in zip(parts, labels)]
-    masked = None
-    for part in parts:
-        if part.values.ndim != 1:
-            raise TypeError(f"{name} has a column of arrays; each entry must be a single value")
-        masked = either(masked, _by_row(part.masked))
-    zoned = frozenset(position for position, part in enumerate(parts) if part.zoned)
-    return Features([part.values for part in parts], names, zoned, masked, index)
-
-
-def _opaque(x: Any, name: str) -> Features:
-    if containers.is_frame(x):
-        data, parts = x, [containers.unwrap(containers.frame_column(x, j), name) for j in range(x.shape[1])]
-    else:
-        parts = [containers.unwrap(x, name)]
-        data = parts[0].values
-        if data.ndim == 0:
-            raise ValueError(f"{name} must have one entry for each row, but is a single value")
-    missing = None
-    for part in parts:
-        missing = either(missing, _by_row(missing_entries(part)))
-    return Opaque(data, missing, containers.row_index(x))
-
-
-def read_columns(x: Any, positions: Sequence[int], names: Sequence[Name] | None) -> Features:
-    """Only the columns that a rule reads: by name if the rule and x both have names, else by position."""
-    frame = containers.is_frame(x)
-    if frame:
-        available, d = containers.frame_names(x), x.shape[1]
-    elif isinstance(x, Features):
-        available, d = x.names, x.d  # type: ignore[assignment]
-    else:
-        raw = containers.unwrap(x, "x")
-        if raw.values.ndim not in (1, 2):
-            raise ValueError(f"x must have shape (m,) or (m, d), not {raw.values.shape}")
-        available, d = None, raw.values.shape[1] if raw.values.ndim == 2 else 1
-    if names is not None and available is not None:
-        if absent := [name for name in names if name not in available]:
-            raise ValueError(f"x has no column named {absent[0]!r}")
-        positions = [available.index(name) for name in names]
-    elif max(positions) >= d:
-        raise ValueError(f"the rule reads column {max(positions)}, but x has {d} column(s)")
-    if frame:
-        return from_frame(x, positions, "x")
-    if isinstance(x, Features):
-        zoned = frozenset(i for i, position in enumerate(positions) if position in x.zoned)
-        return Features([x.column(position) for position in positions], None, zoned)
-    if raw.values.ndim == 1:
-        return from_raw(raw, "x", containers.row_index(x))
-    parts = [Raw(raw.values[:, j], None if raw.masked is None else raw.masked[:, j]) for j in positions]
-    return _from_columns(parts, None, "x", None)
-
-
-def read_complete(x: Any, layout: Layout, name: str = "x") -> Features:
-    """x for a call that has no `nan_policy`."""
-    features = read_features(x, layout, name=name)
-    if (rows := features.missing_rows()) is not None:
-        raise missing_error(name, rows, "drop those rows first")
-    return features
 
 
 def shared(features: Features) -> Features:
@@ -301,22 +186,6 @@ def ascending(m: int) -> Features:
     features = Prepared(order)
     features.complete, features._sorted = True, (order[None], np.ones((1, m), bool))
     return features
-
-
-def prepare(x: Any) -> Features:
-    """Check, copy and sort x once, for many calls. The result is accepted wherever x is.
-
-    It costs O(dm log m) time, and 5 bytes a value beside the copy. Missing values are an error.
-
-    >>> import radcore as rc
-    >>> x = rc.prepare([0.3, 0.1, 0.9])
-    >>> [rc.erm(rc.Thresholds(), x, y).cut for y in ([0, 0, 1], [1, 0, 1])]
-    [0.6, 0.2]
-    """
-    features = read_complete(x, "table")
-    prepared = features if isinstance(features, Prepared) else features.copy()
-    prepared.sorted()
-    return prepared
 
 
 def join(first: Features, second: Features) -> Features:

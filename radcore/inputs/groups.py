@@ -14,7 +14,7 @@ def read_groups(groups: Any, m: int) -> tuple[list[Any], Array, Array | None]:
     if (coded := containers.factorized(groups)) is not None:
         keys, codes = coded[0], per_row(containers.Raw(coded[1]), "groups", m).values
         return keys, codes, codes < 0 if codes.min() < 0 else None
-    raw = per_row(containers.unwrap(groups, "groups"), "groups", m)
+    raw = per_row(containers.unwrap(containers.as_objects(groups), "groups"), "groups", m)
     gaps = containers.missing_entries(raw)
     present = raw.values if gaps is None else raw.values[~gaps]
     if present.dtype == object:  # hashing objects is much faster than sorting them

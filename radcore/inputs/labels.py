@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .containers import Array, missing_entries, unwrap
+from .containers import Array, is_missing, missing_entries, unwrap
 
 _BLOCK = 2**16  # rows compared at a time, so that each is read from memory once
 
@@ -17,7 +17,7 @@ def encode(y: Array, positive: Any) -> tuple[Array, tuple[Any, Any]]:
             return np.ascontiguousarray(y), (False, True)
         if kind in "iuf" and (encoded := _conventional(y, (0,) if kind == "u" else (0, -1))) is not None:
             return encoded
-    elif np.ndim(positive):
+    elif np.ndim(positive) or is_missing(positive):
         raise TypeError(f"positive must be one label, not {positive!r}")
     seen, first = _distinct(y)
     if positive is None:
@@ -25,6 +25,8 @@ def encode(y: Array, positive: Any) -> tuple[Array, tuple[Any, Any]]:
             listed = " and ".join(map(repr, seen))
             raise ValueError(f"y has the labels {listed}; say which is positive with positive=")
         positive = type(seen[0])(1)
+    if kind == "f" and isinstance(positive, float):
+        positive = y.dtype.type(positive)  # as y == positive would round it
     positive = positive.item() if isinstance(positive, np.generic) else positive
     if positive == seen[0]:
         return first, (seen[1] if len(seen) == 2 else _opposite(seen[0]), seen[0])

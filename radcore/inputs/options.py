@@ -40,6 +40,12 @@ def count(value: Any, name: str, least: int = 1) -> int:
     return int(whole)
 
 
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, (int, np.integer, np.bool_)) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def choice(value: Any, name: str, allowed: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value not in allowed:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
@@ -55,7 +61,7 @@ def costs(cost_fp: Any, cost_fn: Any) -> tuple[float, float]:
 def check_costs(cost_fp: Any, cost_fn: Any) -> None:
     """Costs, as numbers or arrays, are finite and not negative, and at least one is positive."""
     for name, cost in (("cost_fp", cost_fp), ("cost_fn", cost_fn)):
-        if not _everywhere((cost >= 0) & (cost < math.inf)):
+        if not _everywhere((cost >= 0) & (cost < 1e308)):
             raise ValueError(f"{name} must be finite and not negative, but is {cost}")
     if not _everywhere((cost_fp > 0) | (cost_fn > 0)):
         raise ValueError("cost_fp and cost_fn are both zero, so every rule is as good as any other")
@@ -72,9 +78,15 @@ def workers(value: Any) -> int:
     return count(value, "workers (or -1 for all cores)")
 
 
+def generator(rng: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"rng must be a seed or a Generator, not {rng!r}: {error}") from None
+
+
 def seed(rng: Any) -> int:
-    """64 bits from anything that `numpy.random.default_rng` takes."""
-    return int(np.random.default_rng(rng).integers(2**63))
+    return int(generator(rng).integers(2**63))
 
 
 def columns(d: Any) -> int | None:

@@ -8,8 +8,9 @@ import numpy as np
 
 from .. import kernels
 from . import containers, labels, options
+from .columns import read_features
 from .containers import Array, Raw, either, missing_entries, missing_error
-from .features import OMIT, Features, Layout, read_features
+from .features import OMIT, Features, Layout
 
 Tariff = tuple[float, float, int, int]  # see kernels.arrays
 
@@ -63,13 +64,7 @@ class Sample:
     def take(self, keep: Array, omitted: int = 0) -> Sample:
         weight = self.weight[keep] if self.weight.size else UNWEIGHTED
         return Sample(
-            self.features.take(keep),
-            self.labels[keep],
-            weight,
-            self.costs,
-            self.balanced,
-            self.names,
-            omitted,
+            self.features.take(keep), self.labels[keep], weight, self.costs, self.balanced, self.names, omitted
         )
 
     def units(self, rows: Any = slice(None)) -> Array | None:
@@ -121,6 +116,7 @@ def read_sample(
     features = read_features(x, layout)
     default_costs = type(cost_fp) is type(cost_fn) is int and cost_fp == cost_fn == 1
     costs = (1, 1) if default_costs else options.costs(cost_fp, cost_fn)
+    balanced = balanced is not False and options.flag(balanced, "balanced")
     omit = nan_policy != "raise" and options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     gaps = {} if gaps is None else dict(gaps)
     if not (type(y) is np.ndarray and y.dtype is _BOOL and y.shape == (features.m,)):
@@ -133,6 +129,8 @@ def read_sample(
     if weight is None:
         weight = UNWEIGHTED
     else:
+        if isinstance(weight, str):
+            raise TypeError(f"weight must be one number a row, not {weight!r}; see also balanced=True")
         raw = per_row(Raw(*containers.real(weight, "weight")), "weight", features.m)
         weight, gaps["weight"] = np.require(raw.values, np.float64, ["C", "A"]), raw.masked
         absent = zero_weights(weight, raw.masked)
@@ -147,7 +145,7 @@ def read_sample(
             features, y = features.take(keep), y.compress(keep)
             weight = weight.compress(keep) if weight.size else weight
     encoded, names = labels.encode(y, positive)
-    sample = Sample(features, encoded, weight, costs, bool(balanced), names, omitted)
+    sample = Sample(features, encoded, weight, costs, balanced, names, omitted)
     sample.kept = keep
     return sample
 
@@ -206,8 +204,8 @@ def check_kept(kept: int, omitted: int) -> None:
         raise ValueError("the total weight is zero: every weight is zero, so there are no rows")
 
 
-def read_gains(gains: Any, features: Features, *, stacked: bool) -> Array:
-    """Finite gains of shape (m,) or, if `stacked`, (..., m). Integers stay integers if their sums fit."""
+def read_gains(gains: Any, features: Features, *, stacked: bool) -> tuple[Array, float]:
+    """Finite gains of shape (m,) or, if `stacked`, (..., m), and their largest size. Small integers stay so."""
     if containers.row_index(gains) is not None and not (stacked and containers.is_frame(gains)):
         check_aligned(x=features.index, gains=containers.row_index(gains))
     values, missing = containers.real(gains, "gains")
@@ -221,4 +219,4 @@ def read_gains(gains: Any, features: Features, *, stacked: bool) -> Array:
     if largest * features.m > 1e308:
         raise ValueError("gains must be finite, and small enough that their sum is")
     whole = values.dtype.kind != "f" and largest * features.m < 2**62
-    return np.require(values, np.int64 if whole else np.float64, ["C", "A"])
+    return np.require(values, np.int64 if whole else np.float64, ["C", "A"]), largest

@@ -111,13 +111,7 @@ def unpack_order(
 
 @kernel
 def group_sorted(
-    labels: Flags,
-    units: Ints,
-    order: Rows,
-    ends: Flags,
-    last_rows: OutInts,
-    negative: OutInts,
-    positive: OutInts,
+    labels: Flags, units: Ints, order: Rows, ends: Flags, last_rows: OutInts, negative: OutInts, positive: OutInts
 ) -> int:
     """Group rows whose order is known; an empty `units` means one a row. Returns the number of groups."""
     groups = weight = gained = 0

@@ -187,10 +187,7 @@ def _lower_prefetch(_: Any, array: Any, index: Any) -> Any:
     def build(b: Any, data: Any, at: Any) -> None:
         address, flag = b.bitcast(b.gep(data, [at]), cgutils.voidptr_t), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        b.call(
-            cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"),
-            [address, flag(0), flag(3), flag(1)],
-        )
+        b.call(cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"), [address, flag(0), flag(3), flag(1)])
 
     return _emit(types.void(array, types.int64), build)
 

@@ -68,11 +68,7 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     Gives up on a NaN, or if too many rows survive pruning.
     """
     table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
-    rows, kept, values = (
-        scratch(_SURVIVORS, np.uint32),
-        scratch(_PADDED, np.float64),
-        scratch(_SURVIVORS, np.float64),
-    )
+    rows, kept, values = (scratch(_SURVIVORS, np.uint32), scratch(_PADDED, np.float64), scratch(_SURVIVORS, np.float64))
     negative, positive = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
     given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 

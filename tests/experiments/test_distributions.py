@@ -75,7 +75,7 @@ def test_a_population_keeps_names_and_exact_values_in_its_own_copy():
     known = rc.Population(frame, ["n", "n", "y"], positive="y")
     frame["id"] = 0
     x, y = known.sample(50, 0)
-    assert known.risk(rc.erm(rc.Stumps(), x, y)) == 0
+    assert known.risk(rc.erm(rc.Stumps(), x, y, positive="y")) == 0
     assert (
         rc.representativeness(rc.Stumps(), x[["id", "a"]], y, known)
         == rc.representativeness(rc.Stumps(), x, y, known)
@@ -110,3 +110,13 @@ def test_other_classes():
 def test_a_bad_piecewise_is_refused(arguments):
     with pytest.raises((ValueError, TypeError)):
         rc.Piecewise(*arguments)
+
+
+@pytest.mark.parametrize(("first", "second"), [("a", "b"), (0, 1), (False, True)])
+def test_either_label_may_be_the_positive_one(first, second):
+    x, y, both = [1, 2, 3, 4], [first, first, second, second], rc.Thresholds("both")
+    for known in (rc.Population(x, y, positive=label) for label in (first, second)):
+        assert [known.risk(rc.erm(both, x, y, positive=label)) for label in (first, second)] == [0, 0]
+        assert rc.representativeness(both, x, y, known) == 0
+        assert set(zip(*known.sample(50, 0))) == set(zip(x, y))
+        assert rc.scan([both, rc.AllFunctions()], known, 60, trials=2, rng=0)["true_risk"].max() == 0

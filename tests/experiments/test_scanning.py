@@ -29,12 +29,7 @@ def assert_matches_the_verbs(table, classes, known, m):
         x, y = table.sample(known, m, trial)
         fit = rc.erm(hypotheses, x, y)
         risk = known.risk(fit.rule)
-        expected = (
-            fit.risk,
-            risk,
-            risk - known.best_risk(hypotheses),
-            rc.representativeness(hypotheses, x, y, known),
-        )
+        expected = (fit.risk, risk, risk - known.best_risk(hypotheses), rc.representativeness(hypotheses, x, y, known))
         assert [table[name][row] for name in table.measures] == pytest.approx(expected, abs=1e-9)
 
 

@@ -171,10 +171,7 @@ def test_groups_share_delta_and_mark_the_small():
 def test_sample_size():
     m = rc.sample_size(H, 0.05, 0.05)
     cells = np.ceil(8 * np.sqrt(n := np.array([m - 1, m])))
-    assert list(np.sqrt(np.log(40 * cells) / 2 / n) + 1 / cells + np.sqrt(np.log(40) / 2 / n) <= 0.05) == [
-        False,
-        True,
-    ]
+    assert list(np.sqrt(np.log(40 * cells) / 2 / n) + 1 / cells + np.sqrt(np.log(40) / 2 / n) <= 0.05) == [False, True]
     assert rc.sample_size(rc.Finite(), 0.1, 0.05, d=50) == math.ceil(200 * math.log(1000))
     assert m < rc.sample_size(rc.Intervals(), 0.05, 0.05) < rc.sample_size(rc.Intervals(9), 0.05, 0.05)
     assert rc.sample_size(rc.Stumps(), 1e-6, 0.05, d=3) > 10**12

@@ -69,12 +69,7 @@ SCENARIOS = {
     "intervals": (rc.Intervals(2), NOISE, 200, {}),
     "finite": (rc.Finite(), GUESSES, 100, {}),
     "the notes' route": (ABOVE, NOISE, 200, {"method": "rademacher"}),
-    "the notes' route, simulated": (
-        rc.Stumps(),
-        twin_columns(),
-        100,
-        {"method": "rademacher", "balanced": True},
-    ),
+    "the notes' route, simulated": (rc.Stumps(), twin_columns(), 100, {"method": "rademacher", "balanced": True}),
     "a list of classes": ([rc.Intervals(k) for k in (1, 2, 3)], NOISE, 100, {}),
     "a recall floor": (ABOVE, STEP, 200, {"recall": 0.9}),
     "a specificity floor": (rc.Stumps(), twin_columns(), 200, {"specificity": 0.9}),

@@ -4,6 +4,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow
 import pytest
 from scipy import sparse
 
@@ -110,7 +111,7 @@ def test_each_column_keeps_its_own_dtype(frame):
         ([2**63 + 1, -1], "exactly"),
         ([10**400, 1], "exactly"),
         ([Decimal("0.1"), 1], "exactly"),
-        ([datetime.date(2031, 1, 1), 1], "only times"),
+        ([datetime.date(2031, 1, 1), 1], "only datetimes"),
         ([datetime.datetime(2031, 1, 1), pd.Timestamp(0, tz="UTC")], "time zone"),
         (np.array([1, 2], "m8[M]"), "fixed length"),
         ([[1, 2], [3]], "unequal lengths"),
@@ -138,3 +139,39 @@ def test_prepared_data_is_a_copy():
     prepared = rc.prepare(x)
     x[:] = 0
     assert rc.erm(H, prepared, Y).cut == 3
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        [np.datetime64("2020-01-01", "ns"), np.datetime64("9999-12-31")],
+        [datetime.timedelta(1), datetime.timedelta.max],
+        pyarrow.array([2**60, None]),
+    ],
+)
+def test_what_numpy_would_silently_change_is_refused(x):
+    with pytest.raises((ValueError, TypeError), match=r"no single unit|too long|Arrow"):
+        rc.erm(H, x, [0, 1], nan_policy="omit")
+
+
+@pytest.mark.parametrize("hold", [lambda x: x, pl.from_pandas, list, rc.prepare, lambda x: rc.prepare(list(x))])
+def test_a_time_zone_reaches_users_rules_and_samples(hold):
+    times = pd.Series(pd.to_datetime(X, unit="D", utc=True))
+    rule = rc.Threshold(times[2])
+    assert rc.erm(rc.Finite([rule, lambda x: [time >= times[0] for time in x]]), hold(times), Y).loss == 0
+    x, y = rc.Population(hold(times), Y).sample(9, 0)
+    assert [time >= times[2] for time in x] == y.tolist()
+
+
+def test_a_prepared_frame_is_still_a_frame():
+    prepared = rc.prepare(pd.DataFrame({"a": X, "b": Y}))
+    assert rc.evaluate(lambda x: x["a"] > 3, prepared, Y).fit.loss == 0
+    with pytest.raises(ValueError, match="indexes"):
+        rc.evaluate(rc.Threshold(3, column=0, name="a"), prepared, pd.Series(Y, [3, 2, 1, 0]))
+
+
+def test_a_named_rule_checks_a_lone_column():
+    rule = rc.Threshold(3, column=1, name="a")
+    assert rule(pd.Series(X, name="a")).tolist() == Y
+    with pytest.raises(ValueError, match="named 'b'"):
+        rc.Threshold(3, column=0, name="a")(pl.Series("b", X))
