@@ -173,3 +173,18 @@ def memoriser(x, y):
 def by_group(x, y, groups):
     keys, codes = np.unique(groups, return_inverse=True)
     return [threshold_by_merge(x[codes == code], y[codes == code]) for code in range(len(keys))]
+
+
+def population_scan(x, y, m, trials):
+    """The same on draws from a data set, for distinct x. Returns the means of the risks and representativeness."""
+    rng, order, found = np.random.default_rng(0), x.argsort(), np.empty((trials, 3))
+    signs = signs_of(y[order])
+    risks = (np.concatenate([[0], signs.cumsum()]) + np.count_nonzero(~y)) / len(x)
+    for trial in range(trials):
+        rows = rng.integers(len(x), size=m)
+        sums = np.bincount(rows + 1, signs[rows], len(x) + 1).cumsum()
+        errors = (sums + (m - sums[-1]) / 2) / m
+        first = errors.argmin()
+        middle = first + (errors[first:] > errors[first]).argmax() // 2
+        found[trial] = errors[first], risks[middle], (risks - errors).max()
+    return found.mean(axis=0)

@@ -344,11 +344,28 @@ def bands(m):
     return Work(lambda: rc.bands(found).recall_lower[m // 2], {"numpy": by_numpy}, (found.tp, found.tn))
 
 
-def scan(m, trials):
-    def run():
-        found = rc.scan(H, NOISY, m, trials=trials, rng=0)
-        return [found[name].mean() for name in ("train_risk", "true_risk", "representativeness")]
+def mean_measures(distribution, m, trials):
+    found = rc.scan(H, distribution, m, trials=trials, rng=0)
+    return [found[name].mean() for name in ("train_risk", "true_risk", "representativeness")]
 
+
+def population_scan(rows, m, trials):
+    x, y = column(rows)
+    rivals = {"numpy": partial(baselines.population_scan, x, y, m, trials)}
+    return Work(partial(mean_measures, rc.Population(x, y), m, trials), rivals, tolerance=4 / trials**0.5)
+
+
+def certify_stumps(m, d):
+    x, y = table(m, d)
+    return Work(lambda: rc.certify(rc.Stumps(), x, y).fit.loss, {"numpy": partial(baselines.stump, x, y)}, (x, y))
+
+
+def unrivalled(run, answer, tolerance=1e-9):
+    return Work(run, {}, (), tolerance, lambda: answer)
+
+
+def scan(m, trials):
+    run = partial(mean_measures, NOISY, m, trials)
     return Work(run, {"numpy": lambda: baselines.scan(m, trials)[[0, 1, 3]]}, tolerance=4 / trials**0.5)
 
 
@@ -379,6 +396,18 @@ add("evaluate 1e6", evaluate, 10**6)
 add("bands 1e6", bands, 10**6)
 add("scan m = 100", scan, 100, 10_000, numpy=10)
 add("scan m = 1e4", scan, 10**4, 300, numpy=3)
+add("scan a population of 1e4, m = 100", population_scan, 10**4, 100, 1000)
+add("certify thresholds 1e3", certify, 1000, "step", numpy=None)
+add("certify stumps 1e5 x 20", certify_stumps, 10**5, 20, numpy=0.5)
+for name, run, answer in (
+    ("growth of 50 intervals at 1e6", lambda: rc.growth(rc.Intervals(50), 10**6).bit_length(), 1469),
+    ("max_rademacher of stumps", lambda: rc.max_rademacher(rc.Stumps(), 101, d=5), np.sqrt(2 * np.log(1002) / 101)),
+    ("sample_size of 50 rules", lambda: rc.sample_size(rc.Finite(), 0.1, 0.05, d=50), np.ceil(200 * np.log(1000))),
+    ("bounds.binomial_upper", lambda: rc.bounds.binomial_upper(0, 100, 0.05), 1 - 0.05**0.01),
+    ("a rule to JSON and back", lambda: rc.rule_from_json(rc.Threshold(0.15).to_json()).cut, 0.15),
+):
+    add(name, unrivalled, run, answer, numpy=None)
+add("Piecewise.sample 1e5", unrivalled, lambda: NOISY.sample(10**5, 0)[1].mean(), 0.5, 0.02, numpy=None)
 ONE_WORKER = {"numpy": None, "one worker": 1.7}
 add(
     "scan, two workers",

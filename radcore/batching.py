@@ -16,7 +16,7 @@ from .inputs.batches import Batch, read_batch
 from .inputs.containers import Array
 from .inputs.samples import check_scale
 from .refinement import too_coarse
-from .threads import for_each
+from .threads import for_each, interruptibly
 
 
 def erm_many(
@@ -106,7 +106,7 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
     first = batch.features(0)
     if (x := _float_columns(batch)) is None:
         return None
-    scales, prices = _tariffs(batch)
+    scales, prices = interruptibly(len(batch.index) * batch.m // 16, _tariffs, batch)
     problems = x, first.d, batch.labels, batch.weight, batch.index
     columns, counts, neighbours = pruning.solve_many(*problems, hypotheses._shape, (scales, prices), workers)
     done = counts[:, 2] > 0

@@ -20,10 +20,10 @@ class Chain(NamedTuple):
     values: Array
     fp: Array
     tp: Array
-    shape: int
+    shape: int | None
 
     @staticmethod
-    def of(profile: Profile, shape: int) -> Chain:
+    def of(profile: Profile, shape: int | None) -> Chain:
         fp, tp = np.empty((2, len(profile.values) + 1), np.int64)
         kernels.accumulate(profile.negative, profile.positive, shape == ABOVE, fp, tp)
         return Chain(profile.values[::-1] if shape == ABOVE else profile.values, fp, tp, shape)
@@ -49,7 +49,7 @@ class Chain(NamedTuple):
 
     def solution(self, index: int) -> Solution:
         size = len(self.values)
-        inside, outside = self.values[[index - 1, index % size]].tolist()
+        inside, outside = self.values.item(index - 1), self.values.item(index % size)
         start, stop = (size - index, size) if self.shape == ABOVE and index else (0, index)
-        counts = (int(units) for units in (self.fp[index], self.tp[index], self.fp[-1], self.tp[-1]))
-        return Solution(start, stop, size, *counts, outside, inside, inside, outside)  # type: ignore[call-arg]
+        counts = self.fp.item(index), self.tp.item(index), self.fp.item(-1), self.tp.item(-1)
+        return Solution(start, stop, size, *counts, outside, inside, inside, outside)

@@ -30,6 +30,7 @@ _RATIOS: dict[str, Callable[..., tuple[Any, Any]]] = {
     "recall": lambda tp, fp, tn, fn: (tp, tp + fn),
     "specificity": lambda tp, fp, tn, fn: (tn, tn + fp),
 }
+_CLASSES = {direction: Thresholds(direction) for direction in ("above", "below")}
 _FLOATS_SUFFICE = 2**24  # units; below it, different ratios are different floats
 
 
@@ -64,7 +65,7 @@ class Curve:
 
     def __getitem__(self, index: int) -> Fit:
         solution = self._chain.solution(range(len(self))[operator.index(index)])
-        rule = Thresholds(self.direction)._rule(self._schema, 0, solution)
+        rule = _CLASSES[self.direction]._rule(self._schema, 0, solution)
         if self._float_cells:
             return fit_from_weights(self._terms, rule, *(float(cell[index]) for cell in self._float_cells))
         return make_fit(self._terms, rule, *solution[3:7])
@@ -187,7 +188,7 @@ def curve(
     >>> found.cuts, found.tp
     (array([ inf, 0.4 , 0.15, -inf]), array([0, 1, 2, 2]))
     """
-    shape = Thresholds(options.choice(direction, "direction", ("above", "below")))._shape
+    shape = _CLASSES[options.choice(direction, "direction", ("above", "below"))]._shape
     sample = read_sample(x, y, "column", weight, positive, cost_fp, cost_fn, balanced, nan_policy)
     chain = interruptibly(sample.m, lambda: Chain.of(full_profile(sample), shape))
     cells = interruptibly(4 * sample.m, float_cells, sample, chain) if has_light_rows(sample, 2**20) else None

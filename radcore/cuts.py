@@ -9,6 +9,7 @@ import numpy as np
 
 from . import kernels
 from .inputs.containers import Array, as_time
+from .threads import interruptibly
 
 Cut = Any  # a float, an int, a NumPy time or duration, or a datetime with a time zone
 
@@ -32,7 +33,7 @@ def cuts_between(negative: Array, positive: Array, dtype: np.dtype) -> Array:
     if dtype.kind != "f":
         return _whole_midpoint(negative, positive)
     between = np.empty(len(negative))
-    kernels.midpoints(negative, positive, dtype.itemsize, between)
+    interruptibly(len(between), kernels.midpoints, negative, positive, dtype.itemsize, between)
     return between
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,8 +82,7 @@ def loss_and_risk(tp: Any, fp: Any, tn: Any, fn: Any, costs: tuple[Any, Any], ba
     return loss, loss / total
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """What turns a rule's units into a `Fit`: a sample without its rows."""
 
     m: int

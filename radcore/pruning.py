@@ -125,7 +125,7 @@ def _solve_large(sample: Sample, shape: int, positions: range) -> tuple[int, Sol
     features = sample.features
     if any(features.column(j).dtype.kind in "mM" for j in positions):
         features.require_complete()
-    buckets = int(np.clip(features.m // (64 if len(positions) == 1 else 128), 256, 8192))
+    buckets = min(max(features.m // (64 if len(positions) == 1 else 128), 256), 8192)
     best: tuple[int, Solution] | None = None
     reach = 0
     for first in range(0, len(positions), _COLUMNS):

@@ -16,6 +16,7 @@ from .inputs import Features, options, read_features
 from .inputs.columns import read_columns
 from .inputs.containers import Array, Name
 from .inputs.labels import predictions_of, read_predictions
+from .threads import interruptibly
 
 _FEW_INTERVALS = 8  # up to here, comparing with each beats a binary search
 
@@ -27,7 +28,8 @@ class Rule:
 
     def __call__(self, x: Any, *, missing: bool | None = None) -> Array:
         """Predict each row exactly, in O(m). A missing value is an error unless `missing` is its prediction."""
-        return on_complete_rows(self._apply, self._read(x), missing)
+        features = self._read(x)
+        return interruptibly(features.m, on_complete_rows, self._apply, features, missing)
 
     def _read(self, x: Any) -> Features:
         return read_features(x, "column", empty=True)

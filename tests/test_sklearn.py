@@ -46,9 +46,8 @@ def test_boosting_pipelines_and_searches():
     )
     assert search.best_params_ == {"hypotheses": rc.Intervals()}
     tuned = make_pipeline(StandardScaler(), ThresholdTuner(LogisticRegression(), random_state=0))
-    assert (
-        GridSearchCV(tuned, {"thresholdtuner__estimator__C": [0.1, 1]}, scoring="roc_auc").fit(X, Y).best_score_ > 0.98
-    )
+    grid = {"thresholdtuner__estimator__fit_intercept": [False, True]}
+    assert GridSearchCV(tuned, grid, scoring="roc_auc").fit(X, Y).best_score_ > 0.98
 
 
 def test_the_cut_is_chosen_on_rows_the_estimator_never_saw():

@@ -37,14 +37,9 @@ class SignMaximiser(NamedTuple):
 class Hypotheses:
     _layout: ClassVar[Layout] = "table"
     _by_order: ClassVar[bool] = False  # whether H_S depends only on the order of each column's values
-
-    @property
-    def _shape(self) -> int | None:
-        """If every rule is one run of one sorted column, the shapes it may take (see kernels.arrays).
-
-        `_erm` then looks for NaNs itself, in its first pass.
-        """
-        return None
+    # If every rule is one run of one sorted column, the shapes it may take (see kernels.arrays). `_erm` then looks
+    # for NaNs itself, in its first pass.
+    _shape: int | None = None
 
     @property
     def _runs(self) -> tuple[int, int] | None:

@@ -42,10 +42,7 @@ class Intervals(Runs):
 
     def __post_init__(self) -> None:
         vars(self)["k"] = options.count(self.k, "k")
-
-    @property
-    def _shape(self) -> int | None:
-        return INSIDE if self.k == 1 else None
+        vars(self)["_shape"] = INSIDE if self.k == 1 else None
 
     @property
     def _runs(self) -> tuple[int, int]:

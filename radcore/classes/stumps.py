@@ -31,9 +31,7 @@ class Stumps(Runs):
     x[:, 1] <= 2
     """
 
-    @property
-    def _shape(self) -> int:
-        return ABOVE | BELOW
+    _shape = ABOVE | BELOW
 
     def _best_run(self, gains: Array, order: Array, ends: Array) -> tuple[int, int, int]:
         return kernels.best_stump(gains, order, ends)[1:]

@@ -38,11 +38,7 @@ class Thresholds(Runs):
     _layout = "column"
 
     def __post_init__(self) -> None:
-        options.choice(self.direction, "direction", tuple(_SHAPES))
-
-    @functools.cached_property
-    def _shape(self) -> int:
-        return _SHAPES[self.direction]
+        vars(self)["_shape"] = _SHAPES[options.choice(self.direction, "direction", tuple(_SHAPES))]
 
     def _best_run(self, gains: Array, order: Array, ends: Array) -> tuple[int, int, int]:
         _, start, stop = kernels.best_threshold(gains, order[0], ends[0], self._shape)

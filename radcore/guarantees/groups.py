@@ -12,6 +12,7 @@ from ..inputs import options, read_features, read_sample
 from ..inputs.containers import row_index
 from ..inputs.groups import read_groups
 from ..inputs.samples import TooFewRows, check_aligned
+from ..threads import interruptibly
 from . import wording
 from .certificates import Certificate
 from .certifying import Request, certify_sample
@@ -98,7 +99,7 @@ def certify_groups(
     request = Request.read(hypotheses, delta, method, recall, specificity, rng)
     features = read_features(x, request.layout)
     check_aligned(x=features.index, y=row_index(y), groups=row_index(groups))
-    keys, codes, gaps = read_groups(groups, features.m)
+    keys, codes, gaps = interruptibly(features.m, read_groups, groups, features.m)
     sample = read_sample(
         features, y, request.layout, None, positive, cost_fp, cost_fn, False, nan_policy, gaps={"groups": gaps}
     )

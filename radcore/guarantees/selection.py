@@ -93,7 +93,7 @@ def select(
     if low == high or matrix.span[0] < low or matrix.span[1] > high:
         _check_range(values, low, high)
 
-    risks = matrix.totals() / m
+    risks = interruptibly(values.size // 16, matrix.totals) / m
     best, width = int(risks.argmin()), high - low
     risk, scaled = float(risks[best]), (float(risks[best]) - low) / width
     complexities, flattery, winners = _resample(matrix, risks, (low + high) / 2, options.seed(rng), threads)

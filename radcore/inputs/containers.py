@@ -162,17 +162,17 @@ def _from_sequence(data: Any, name: str) -> Raw:
         raise ValueError(f"{name} has rows of unequal lengths") from error
     if values.ndim == 0 and values.dtype == object:
         raise TypeError(f"{name} must be an array, a list or a column of a frame, not {type(data).__name__}")
-    if listed and kinds - {float, str}:  # NumPy may have rounded integers, or turned a NaN into text
-        kind = values.dtype.kind
-        if (
-            kind in "US"
-            or (kind == "f" and (np.abs(values) >= _WHOLE_FLOATS).any())
-            or (kind in "mM" and np.ndarray not in kinds)
-        ):
-            values = np.array(data, dtype=object)
-    elif listed and len(kinds) > 1:
+    if listed and kinds not in ({float}, {str}) and _may_have_changed(values, kinds):
         values = np.array(data, dtype=object)
     return Raw(values)
+
+
+def _may_have_changed(values: Array, kinds: set[type]) -> bool:
+    """Whether NumPy's common dtype for a list may have rounded an integer, overflowed a time or made NaN text."""
+    kind = values.dtype.kind
+    if kind == "f":
+        return bool((np.abs(values) >= np.float64(_WHOLE_FLOATS)).any())
+    return kind in "US" or (kind in "mM" and np.ndarray not in kinds)
 
 
 def is_missing(item: Any) -> bool:

@@ -16,6 +16,7 @@ from .containers import Array, Name, Raw, either, missing_entries, missing_error
 Layout = Literal["column", "table", "any"]
 
 MAX_ROWS = 2**31 - 1
+_NO_ROWS = np.zeros(0, np.intp)
 OMIT = 'pass nan_policy="omit" to drop those rows'
 
 
@@ -109,7 +110,7 @@ class Features:
 
     def schema(self) -> Features:
         """The dtypes and names, without any row."""
-        return self.take(np.zeros(0, bool))
+        return self.take(_NO_ROWS)
 
     def sorted(self) -> tuple[Array, Array]:
         """For each column, the rows in ascending order, and the positions that end a run of equal values."""

@@ -119,7 +119,8 @@ def read_sample(
     balanced = balanced is not False and options.flag(balanced, "balanced")
     omit = nan_policy != "raise" and options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     gaps = {} if gaps is None else dict(gaps)
-    if not (type(y) is np.ndarray and y.dtype is _BOOL and y.shape == (features.m,)):
+    ready = type(y) is np.ndarray and y.dtype is _BOOL and y.strides == (1,) and len(y) == features.m
+    if not ready:
         check_aligned(x=features.index, y=containers.row_index(y), weight=containers.row_index(weight))
         raw = per_row(containers.unwrap(y, "y"), "y", features.m)
         y, gaps["y"] = raw.values, missing_entries(raw)
@@ -144,7 +145,7 @@ def read_sample(
             check_kept(int(np.count_nonzero(keep)), omitted)
             features, y = features.take(keep), y.compress(keep)
             weight = weight.compress(keep) if weight.size else weight
-    encoded, names = labels.encode(y, positive)
+    encoded, names = (y, (False, True)) if ready and positive is None else labels.encode(y, positive)
     sample = Sample(features, encoded, weight, costs, balanced, names, omitted)
     sample.kept = keep
     return sample

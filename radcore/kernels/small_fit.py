@@ -68,7 +68,7 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     Gives up on a NaN, or if too many rows survive pruning.
     """
     table, atoms, live = scratch(_CELLS, np.int64), scratch(_BUCKETS, np.float64), scratch(_BUCKETS, np.bool_)
-    rows, kept, values = (scratch(_SURVIVORS, np.uint32), scratch(_PADDED, np.float64), scratch(_SURVIVORS, np.float64))
+    rows, kept, values = scratch(_SURVIVORS, np.uint32), scratch(_PADDED, np.float64), scratch(_SURVIVORS, np.float64)
     negative, positive = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
     given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 
@@ -87,7 +87,7 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
         if read < x.size:
             return given_up
 
-    values[0] = negative[0] = positive[0] = 0
+    values[0] = negative[0] = positive[0] = 0  # with no survivors, one group takes all the weight
     for i in range(found):
         kept[i] = x[rows[i]]
         negative[i] = positive[i] = 0
@@ -104,25 +104,14 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
         negative[slot] += mass - mass * label
     groups = 1
     for i in range(1, found):
-        filled = negative[i] | positive[i] != 0
+        filled = (negative[i] | positive[i]) != 0
         values[groups], negative[groups], positive[groups] = values[i], negative[i], positive[i]
         groups += filled
     restore_pruned(values[:groups], grid, live, table, atoms, negative, positive)
     start, stop, _, fp, tp, negatives, positives = solve_groups(negative[:groups], positive, tariff, shape)
-    before, last = values[start - (start > 0)], values[stop - (stop > 0)]
-    return (
-        start,
-        stop,
-        groups,
-        fp,
-        tp,
-        negatives,
-        positives,
-        before,
-        values[start],
-        last,
-        values[stop - (stop == groups)],
-    )
+    before, first = values[start - (start > 0)], values[start]
+    last, after = values[stop - (stop > 0)], values[stop - (stop == groups)]
+    return start, stop, groups, fp, tp, negatives, positives, before, first, last, after
 
 
 @kernel

@@ -104,15 +104,12 @@ def choose_tariff(labels: Flags, weight: Floats, cost_fp: float, cost_fn: float,
     if max(price_fp, price_fn) <= _SIMPLE_PRICE and (min(price_fp, price_fn) > 0 or min(share_fp, share_fn) == 0):
         scale = _scale_for(total) / 2.0 ** math.frexp(float(max(price_fp, price_fn) - 1))[1]
         return scale, scale, price_fp, price_fn
-    if balanced:  # the costs go into the scales
-        return (
-            max(share_fp * (_ROOM / 2) / max(negative, 2.0**-950), 2.0**-1000),
-            max(share_fn * (_ROOM / 2) / max(positive, 2.0**-950), 2.0**-1000),
-            1,
-            1,
-        )
-    scale = _scale_for(total)
-    return max(share_fp * scale, 2.0**-1070), max(share_fn * scale, 2.0**-1070), 1, 1
+    # Otherwise the costs go into the scales. The floors keep those finite and above zero.
+    if balanced:
+        scale_fp, scale_fn = _ROOM / 2 / max(negative, 2.0**-950), _ROOM / 2 / max(positive, 2.0**-950)
+    else:
+        scale_fp = scale_fn = _scale_for(total)
+    return max(share_fp * scale_fp, 2.0**-1070), max(share_fn * scale_fn, 2.0**-1070), 1, 1
 
 
 @kernel

@@ -53,11 +53,13 @@ def piecewise_trials(
             stop, slope = piece_end(points[trial], start, knots[piece + 1]), (1 - 2 * p[piece]) * _UNIT
             inside, signs, part = points[trial, start:stop], labels[start:stop], axis[2 * start + piece :]
             last = knots[piece]
-            for i in range(inside.size):
-                point = inside[i]
-                part[2 * i] = np.int64((point - last) * slope)
-                part[2 * i + 1] = row_mass if signs[i] > 0 else -row_mass
-                net, last = net + signs[i], point
+            if inside.size:
+                part[0], part[1] = np.int64((inside[0] - last) * slope), signs[0] * row_mass
+                net, last = net + signs[0], inside[-1]
+            for i in range(inside.size - 1):
+                gap, sign = inside[i + 1] - inside[i], signs[i + 1]
+                part[2 * i + 2], part[2 * i + 3] = np.int64(gap * slope), row_mass if sign > 0 else -row_mass
+                net += sign
             part[2 * inside.size], start = np.int64((knots[piece + 1] - last) * slope), stop
         positives = (m + net) // 2
         results[trial, 0] = positives - _best(labels, shape, k, work, pairs, ends[trial])
