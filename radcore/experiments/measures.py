@@ -22,7 +22,7 @@ from .distributions import Distribution, Outcomes, representativeness
 DEFAULT = ("train_risk", "true_risk", "excess", "representativeness")
 BOUNDED = {"risk_upper": "true_risk", "excess_upper": "excess"}  # each bound, and what it bounds
 KEYS = ("class", "distribution", "m", "trial")
-_BATCH = 2**17  # values in one call of a compiled loop
+_BATCH = 2**19  # values in one call of a compiled loop
 _SPLITS = 32
 
 

@@ -24,7 +24,7 @@ from .remote import Block, run_remotely
 from .tables import ScanTable
 
 MAX_BYTES = 2**36
-_LOCAL_BLOCK, _REMOTE_BLOCK = 2**18, 2**22  # values: a few milliseconds, and enough to hide a round trip
+_LOCAL_BLOCK, _REMOTE_BLOCK = 2**19, 2**22  # values: a few milliseconds, and enough to hide a round trip
 _WINDOW = 64
 _TRIAL_BYTES = 128  # of workspace for each row of a trial
 

@@ -49,6 +49,7 @@ def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid
             return True
         for ahead in range(start + _AHEAD, start + _AHEAD + size, 8):  # memory would idle during the counting
             prefetch(x, ahead)
+            prefetch(weight if weight.size else x, ahead)
         if weight.size == 0:
             for i in range(size):
                 table[cells[i]] += 1

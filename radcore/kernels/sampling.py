@@ -51,8 +51,11 @@ def draw_points(seed: int, trial: int, knots: Floats, p: Floats, points: OutFloa
     for i in range(m):
         points[i] = -_log(_uniform(stream, i))
     total = 0.0
-    for i in range(m):
-        points[i] = total = total + points[i]
+    for pair in range(m // 2):  # by pairs, which halves the chain of dependent additions
+        first, both = points[2 * pair], points[2 * pair] + points[2 * pair + 1]
+        points[2 * pair], points[2 * pair + 1], total = total + first, total + both, total + both
+    if m % 2:
+        points[m - 1] = total = total + points[m - 1]
     scale, start = (1 - 2.0**-51) / (total - _log(_uniform(stream, m))), 0
     for i in range(m):
         points[i] *= scale

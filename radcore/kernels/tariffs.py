@@ -58,7 +58,7 @@ def _class_weight(labels: Any, weight: Any, label: bool) -> tuple[float, float]:
             count += int(labels[i] == label)
         return float(count), 1.0
     for i in range(labels.size):
-        bits = np.float64(weight[i] if labels[i] == label else 0.0).view(np.int64)  # ordered as floats are
+        bits = np.float64(weight[i]).view(np.int64) & -np.int64(labels[i] == label)  # ordered as floats are
         peak = bits if bits > peak else peak
         count += int(bits > 0)
     if count == 0:
@@ -66,7 +66,7 @@ def _class_weight(labels: Any, weight: Any, label: bool) -> tuple[float, float]:
     scale = _scale_for(np.int64(peak).view(np.float64)) / 2.0 ** math.frexp(float(count))[1]
     total = digits = rounded = 0
     for i in range(labels.size):
-        mass = weight[i] if labels[i] == label else 0.0
+        mass = weight[i] * np.float64(labels[i] == label)  # a conditional load would be far slower
         whole = units(mass, scale)
         total += whole
         digits |= whole
