@@ -24,6 +24,7 @@ def results():
     for known in (rc.Piecewise([0.5], [0.2, 0.8]), rc.Population(x, y)):
         found = rc.scan([rc.Thresholds(), rc.Intervals(2)], known, 70, trials=4, rng=0)
         yield [found[name].tolist() for name in found.measures], found.sample(known, 70, 3)[0].tolist()
+    yield rc.bands(rc.curve(x, y)).recall_lower.tolist()
     yield str(rc.certify(rc.Thresholds(), x, y)), str(rc.select(table > 0, rng=0))
     yield list(rc.erm_many(rc.Thresholds(), x, [y, ~y], cost_fp=[1, 2.5])), rc.curve(x, y).cuts.tolist()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import bounds
+from .. import bounds, kernels
 from ..curves import Curve
 from ..inputs import options
 from ..inputs.containers import Array
@@ -41,22 +41,21 @@ def bands(curve: Curve, delta: float = 0.05) -> Bands:
     if curve._terms.scales is not None:
         raise ValueError("bands needs a curve without weights: its limits count independent rows")
     alpha = options.delta(delta) / 4
-    limits = []
-    for hits, misses in ((curve.tp, curve.fn), (curve.tn, curve.fp)):
-        upper = _upper_limits(int(hits[0] + misses[0]), alpha)
-        limits += [(1 - upper).take(misses, mode="clip"), upper.take(hits, mode="clip")]
-    return Bands(float(delta), *limits)
+    limits = np.empty((2, 2, len(curve)))
+    for (lower, upper), hits, misses in zip(limits, (curve.tp, curve.tn), (curve.fn, curve.fp)):
+        rows = int(hits[0] + misses[0])
+        knots, tails, width = _upper_limits(rows, alpha) if rows else (np.zeros(1, int), np.ones(1), 1.0)
+        for counts, out in ((misses, lower), (hits, upper)):
+            kernels.fill_envelope(counts, knots, tails, max(rows, 1), width, out is lower, out)
+    return Bands(float(delta), *limits.reshape(4, -1))
 
 
-def _upper_limits(rows: int, alpha: float) -> Array:
-    """For each count from 0 to `rows`, a limit on the mass of any half-line that holds that many rows.
+def _upper_limits(rows: int, alpha: float) -> tuple[Array, Array, float]:
+    """Two limits on the mass of any half-line, from the rows that it holds. Each gets half of alpha.
 
-    Half of alpha goes to a constant width, best in the middle, and half to order statistics, best in the tails.
+    Order statistics give one at some counts, best in the tails. A constant width is best in the middle.
     """
-    if rows == 0:
-        return np.ones(1)
     steps = spreading_counts(rows // 2, 0.1)
     knots = np.unique(np.concatenate([steps, rows - steps]))
-    tails = np.repeat(bounds.binomial_upper(knots, rows, alpha / 2 / len(knots)), np.diff(knots, prepend=-1))
-    width = math.sqrt(math.log(2 / alpha) / (2 * rows))
-    return np.minimum(tails, np.linspace(width, 1 + width, rows + 1), out=tails)
+    tails = bounds.binomial_upper(knots, rows, alpha / 2 / len(knots))
+    return knots, tails, math.sqrt(math.log(2 / alpha) / (2 * rows))

@@ -11,6 +11,7 @@ _ENTRIES = {
     "anchoring": "farthest_candidate largest_bound",
     "buckets": "choose_grid",
     "decimals": "midpoint midpoints",
+    "envelopes": "fill_envelope",
     "grouping": "accumulate group_gains group_labels group_sorted pack_labels pack_rows_in_keys unpack_order",
     "histogram": "collect_rows count_buckets count_columns mark_buckets restore_pruned value_to_reach",
     "matrices": "sum_across sum_down tally",

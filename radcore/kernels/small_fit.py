@@ -72,7 +72,7 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
     negative, positive = scratch(_SURVIVORS, np.int64), scratch(_SURVIVORS, np.int64)
     given_up = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 
-    buckets = 8 + x.size // 6 if 8 + x.size // 6 < _BUCKETS else _BUCKETS
+    buckets = 8 + x.size // 8 if 8 + x.size // 8 < _BUCKETS else _BUCKETS
     grid = _quick_grid(x, buckets)
     for cell in range(2 * buckets):
         table[cell] = 0

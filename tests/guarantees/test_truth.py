@@ -173,9 +173,11 @@ def test_selection(real, weakened, monkeypatch):
 @pytest.mark.parametrize("weakened", [False, True])
 def test_bands(weakened, monkeypatch):
     if weakened:  # limits for one cut fixed in advance
-        monkeypatch.setattr(
-            rate_bands, "_upper_limits", lambda n, alpha: rc.bounds.binomial_upper(np.arange(n + 1), n, alpha)
-        )
+
+        def pointwise(rows, alpha):
+            return np.arange(rows + 1), rc.bounds.binomial_upper(np.arange(rows + 1), rows, alpha), 1.0
+
+        monkeypatch.setattr(rate_bands, "_upper_limits", pointwise)
     rng, false = np.random.default_rng(0), []
     for _ in range(RUNS):
         y = rng.random(300) < 0.3
