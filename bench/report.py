@@ -65,6 +65,10 @@ The least of five new processes each.
 alternating between them in new processes, and keeps the records in `.benchmarks/`. Each side's least time counts.
 A case more than 1.25 times slower is timed again, for up to eight rounds, and the command fails if it never
 clears, or if a case of the base is missing. CI runs each case once to check its answer, and asserts no times.
+
+To calibrate it, two gates ran at once on a two-core virtual machine, each the other's noise. Ten runs of an
+unchanged tree were all quiet, at about two minutes each. A 1.5× delay planted in `evaluate` was caught in its one
+case, and the same in `rademacher` in all of its cases.
 """
 
 

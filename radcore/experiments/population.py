@@ -51,8 +51,7 @@ class Population(Distribution):
     ) -> None:
         sample = read_sample(x, y, "table", positive=positive, nan_policy=nan_policy)
         self._y = sample.labels.copy()
-        rows = np.arange(sample.m) if sample.kept is None else np.flatnonzero(sample.kept)
-        self._x, self._labels = own_copy(x, sample.features, rows), sample.names
+        self._x, self._labels = own_copy(x, sample.features, sample.kept), sample.names
         digest = hashlib.sha256(self._y.data)
         for column in sample.features.columns():
             digest.update(sort_keys(column).data)

@@ -82,9 +82,9 @@ def scan(
         raise ValueError("the measure 'split_gap' needs m of at least 2")
     if len(set(sizes)) < len(sizes):
         raise ValueError(f"m lists a size twice: {sizes}")
-    # This also refuses a class that a distribution cannot score, before any work is done.
+    # This also refuses a class that does not suit a distribution, before any work is done.
     scored = "true_risk" in computed or "representativeness" in computed
-    best = np.array([[known._best_risk(own) if scored else 0.0 for known in knowns] for own in owns])
+    best = np.array([[known._best_risk(own) if scored or own._runs else 0.0 for known in knowns] for own in owns])
     values = {name: np.empty((*grid, len(numbers))) for name in stored}
     done, lock = np.zeros(grid[1:], np.int64), threading.Lock()
 

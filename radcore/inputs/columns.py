@@ -145,15 +145,16 @@ def prepare(x: Any) -> Features:
     [0.6, 0.2]
     """
     features = read_complete(x, "table")
-    prepared = features if isinstance(features, Prepared) else own_copy(x, features, np.arange(features.m))
+    prepared = features if isinstance(features, Prepared) else own_copy(x, features, None)
     prepared.sorted()
     return prepared
 
 
-def own_copy(x: Any, features: Features, rows: Any) -> Any:
-    """Prepared, but not yet sorted: `features`, which were read from those `rows` of x."""
+def own_copy(x: Any, features: Features, kept: Any) -> Any:
+    """Prepared, but not yet sorted: `features`, which were read from the `kept` rows of x (None for all)."""
     copy: Any = features.copy()
     zoned_or_mixed = bool(features.zoned) or isinstance(features.data, list)
     given = getattr(x, "original", None) if isinstance(x, Features) else containers.as_given(x, zoned_or_mixed)
-    copy.original = None if given is None else containers.take_rows(given, rows)
+    if given is not None:
+        copy.original = containers.take_rows(given, np.arange(features.m) if kept is None else kept)
     return copy

@@ -102,6 +102,7 @@ def test_an_interrupted_scan_keeps_its_finished_cells():
         ({"measures": [lambda t: 0, lambda t: 1]}, "taken"),
         ({"distributions": "step"}, "Piecewise or a Population"),
         ({"classes": rc.Finite()}, "cannot score"),
+        ({"distributions": rc.Population([[1, 2]], [0]), "measures": "train_risk"}, "one column"),
     ],
 )
 def test_a_bad_grid_is_refused_at_once(change, message):
