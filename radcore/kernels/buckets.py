@@ -13,6 +13,7 @@ from .compiler import kernel
 from .lanes import scratch
 
 _ONE = 0x3FF00000  # the upper half of the bits of 1.0
+_FARTHEST = 2.0**30 - 2**21  # the warp of a finite value
 _TRIAL_BUCKETS = 128
 
 
@@ -24,10 +25,11 @@ def _warp(value: float, centre: float, density: float) -> Any:
 
 
 @kernel
-def value_outside(bucket: int, side: int, grid: Grid) -> float:
+def value_outside(bucket: int, side: float, grid: Grid) -> float:
     """A value near `bucket` whose own bucket is lower (side −1) or higher (side +1); else an infinity."""
     place = (bucket + 0.5 + 0.51 * side - grid[3]) / grid[2]
-    size = np.int64((np.int64(min(abs(place), 2.0**30 - 2**21)) + _ONE) << 32).view(np.float64) - 1.0
+    bits = np.int64(abs(place) if abs(place) < _FARTHEST else _FARTHEST) + _ONE
+    size = np.int64(bits << 32).view(np.float64) - 1.0
     value = grid[0] + (-size if place < 0 else size) / grid[1]
     return value if (bucket_of(value, grid) - bucket) * side > 0 else side * np.inf
 

@@ -1,13 +1,16 @@
 """Compiler policy: serial, no fast-math, no allocation, and the GIL released."""
 
+import contextlib
 import functools
+import gc
 import inspect
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from .cache import KernelCache
@@ -19,9 +22,18 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 
+class _Inlined(Compiler):
+    """Leaves optimising to the caller that inlines the function. Doing it twice adds a fifth to compilation."""
+
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
+        library = target_context.codegen().create_library("radcore")
+        library._optimize_final_module = lambda: None
+        super().__init__(typing_context, target_context, library, *others)
+
+
 def kernel(function: F) -> F:
     """Make `function` callable from other kernels, for whatever types they pass."""
-    return typing.cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return typing.cast(F, numba.njit(no_cpython_wrapper=True, pipeline_class=_Inlined, **_OPTIONS)(function))
 
 
 def exported(inner: F) -> F:
@@ -37,7 +49,8 @@ def entry(inner: F) -> F:
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     parameters = inspect.signature(function).parameters.values()
-    dispatcher.compile(tuple(_numba_type(parameter.annotation) for parameter in parameters))
+    with _collector_paused():
+        dispatcher.compile(tuple(_numba_type(parameter.annotation) for parameter in parameters))
     dispatcher.disable_compile()
     return typing.cast(F, dispatcher)
 
@@ -45,6 +58,18 @@ def entry(inner: F) -> F:
 def primitive(lowering: Callable[..., Any]) -> Callable[[F], F]:
     """Compile the decorated function as `lowering`. Its own body runs when the JIT is disabled."""
     return lambda function: function if INTERPRETED else intrinsic(prefer_literal=True)(lowering)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects that live to its end, and searching them for cycles takes a tenth of its time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def _python(inner: Any) -> Any:

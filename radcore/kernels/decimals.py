@@ -28,7 +28,7 @@ def midpoint(negative: float, positive: float, size: int) -> float:
     middle, largest = low / 2 + high / 2, high if high > -low else -low
     if largest < np.inf:
         digits, bits, finest = (15, 53, -1074) if size == 8 else (7, 24, -149) if size == 4 else (4, 11, -24)
-        places = digits - int(np.ceil(np.log10(largest)))
+        places = digits - math.ceil(math.log10(largest))
         margin = 0.0
         if size < 8:  # beside narrow floats NumPy rounds the cut, and it must not land on `negative` then
             inward = (middle < negative) == (negative > 0)  # floats are denser just inside a power of two

@@ -137,8 +137,8 @@ def collect_rows(
     Returns the numbers of rows found and read. A bucket's first value (of size up to `exact_to`) is its
     atom. Later rows equal to it stay in the table, so a value repeated a million times is sorted once.
     """
-    low, high = value_outside(ranges[0], -1, grid), value_outside(ranges[3] - 1, 1, grid)
-    gap_low, gap_high = value_outside(ranges[1] - 1, 1, grid), value_outside(ranges[2], -1, grid)
+    low, high = value_outside(ranges[0], -1.0, grid), value_outside(ranges[3] - 1, 1.0, grid)
+    gap_low, gap_high = value_outside(ranges[1] - 1, 1.0, grid), value_outside(ranges[2], -1.0, grid)
     tail, found = scratch(LANES, np.float64), 0
     for i in range(LANES):
         tail[i] = x[np.uint64(x.size - x.size % LANES + i)] if i < x.size % LANES else np.nan

@@ -40,7 +40,7 @@ def _quick_grid(x: Any, buckets: int) -> Any:
     centre = _median(_median(sample[1], sample[13], sample[25]), _median(sample[5], sample[17], sample[29]), sample[9])
     spread = 2 * _median(abs(sample[3] - sample[19]), abs(sample[7] - sample[23]), abs(sample[11] - sample[27]))
     spread = spread if spread > 0 else high - low
-    low, high = max(low, centre - 64 * spread), min(high, centre + 64 * spread)
+    low, high = _median(low, centre - 64 * spread, centre), _median(high, centre + 64 * spread, centre)
     margin = (high - low) / _SAMPLE
     return grid_over(low - margin, high + margin, centre, spread, buckets)
 
