@@ -37,7 +37,8 @@ PAGE = """# Performance
 Each figure is the least of several timings through the public call, with its checks, on one thread, after its
 answer has been checked. NumPy is the fastest plain code we could write (`bench/baselines.py`); it checks
 nothing and builds no rule. Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
-Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit.
+Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit. With AVX2 alone most
+ratios are a fifth to a half lower than with AVX-512, and some miss their targets.
 
 ![How many times faster than NumPy each case is](figures/speed.png)
 
@@ -55,7 +56,8 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 
 ## Start-up
 
-The least of five new processes each.
+The least of five new processes each. The fit has three rows; a first fit of a million rows compiles about a
+quarter longer. `sklearn.metrics` imports faster where pandas is not installed.
 
 {startup}
 

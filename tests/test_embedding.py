@@ -152,13 +152,13 @@ def test_a_child_forked_after_use():
 
 def test_no_global_state_changes():
     code = """
-        import gc, os, random, signal, threading, warnings, numba, numpy as np, scipy.special, threadpoolctl
+        import os, random, signal, threading, warnings, numba, numpy as np, scipy.special, threadpoolctl
         def state():
             config = {name: value for name, value in vars(numba.config).items() if name.isupper()}
             return repr([
                 np.random.get_state(), random.getstate(), np.geterr(), np.get_printoptions(), config, dict(os.environ),
                 threadpoolctl.threadpool_info(), threading.active_count(), signal.getsignal(signal.SIGINT),
-                warnings.filters, gc.isenabled(),
+                warnings.filters,
             ])
         before = state()
         import radcore as rc

@@ -1,11 +1,9 @@
 """Compiler policy: serial, no fast-math, no allocation, and the GIL released."""
 
-import contextlib
 import functools
-import gc
 import inspect
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
@@ -49,8 +47,7 @@ def entry(inner: F) -> F:
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     parameters = inspect.signature(function).parameters.values()
-    with _collector_paused():
-        dispatcher.compile(tuple(_numba_type(parameter.annotation) for parameter in parameters))
+    dispatcher.compile(tuple(_numba_type(parameter.annotation) for parameter in parameters))
     dispatcher.disable_compile()
     return typing.cast(F, dispatcher)
 
@@ -58,18 +55,6 @@ def entry(inner: F) -> F:
 def primitive(lowering: Callable[..., Any]) -> Callable[[F], F]:
     """Compile the decorated function as `lowering`. Its own body runs when the JIT is disabled."""
     return lambda function: function if INTERPRETED else intrinsic(prefer_literal=True)(lowering)
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes many objects that live to its end, and searching them for cycles takes a tenth of its time."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 def _python(inner: Any) -> Any:
