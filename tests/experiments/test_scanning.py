@@ -162,7 +162,7 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
         return trial.x[0]
 
     risky = {**GRID, "m": 500, "trials": 600, "measures": ["excess", fatal_once]}
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         counting = Counting(client.get_executor())
         assert rc.scan(**GRID, executor=counting) == rc.scan(**GRID)
