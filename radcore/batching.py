@@ -87,7 +87,7 @@ class _Solved:
     def fit(self, i: int) -> Fit:
         solution = *self.counts[i].tolist(), *self.neighbours[i].tolist()
         rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
-        costs, scales = (tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None)
+        costs, scales = tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None
         terms = Terms(int(self.kept[i]), int(self.omitted[i]), self.names, costs, self.balanced, scales)
         return make_fit(terms, rule, *solution[3:7])
 

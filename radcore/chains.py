@@ -8,8 +8,7 @@ import numpy as np
 
 from . import kernels
 from .inputs.containers import Array
-from .inputs.samples import Tariff
-from .kernels.arrays import ABOVE
+from .kernels.arrays import ABOVE, Tariff
 from .profiles import Profile
 from .pruning import Solution
 

@@ -17,7 +17,7 @@ from .cuts import cuts_between
 from .fits import Fit, Terms, confusion, fit_from_weights, loss_and_risk, make_fit
 from .inputs import Features, containers, options, read_sample
 from .inputs.containers import Array
-from .inputs.samples import Tariff
+from .kernels.arrays import Tariff
 from .profiles import full_profile
 from .refinement import float_cells, has_light_rows
 from .threads import interruptibly
@@ -94,7 +94,7 @@ class Curve:
         """Comparing x with cuts[i] gives rule i. The constants get ±inf, or NaN or NaT where nothing else can
         exclude every row. Integers past 2⁵³ come as Python ints, and zoned times in UTC."""
         values, dtype = np.ascontiguousarray(self._chain.values), self._schema.column(0).dtype
-        inner, beyond = (cuts_between(values[1:], values[:-1], dtype), np.inf if self.direction == "above" else -np.inf)
+        inner, beyond = cuts_between(values[1:], values[:-1], dtype), np.inf if self.direction == "above" else -np.inf
         if dtype.kind in "mM":
             return np.concatenate([[np.iinfo(np.int64).min], inner, values[-1:]]).view(dtype)
         exact = dtype.kind == "f" or max(abs(int(values[0])), abs(int(values[-1]))) <= 2**53

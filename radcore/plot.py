@@ -145,7 +145,7 @@ def scan(
     groups = list(dict.fromkeys(cell[:2] for cell in table.cells))
     varies = [len({group[i] for group in groups}) > 1 for i in (0, 1)]
     for number, group in enumerate(groups):
-        colour, name = (f"C{number % 10}", ", ".join(part for part, shown in zip(group, varies) if shown) or group[0])
+        colour, name = f"C{number % 10}", ", ".join(part for part, shown in zip(group, varies) if shown) or group[0]
         for column in (measure, *(bound for bound, of in BOUNDED.items() if of == measure and bound in table.measures)):
             mine = (
                 (summary["class"] == group[0]) & (summary["distribution"] == group[1]) & (summary["measure"] == column)

@@ -7,7 +7,6 @@ import numpy as np
 from . import kernels
 from .inputs import Features, Sample
 from .inputs.containers import Array
-from .inputs.samples import NO_UNITS
 from .sorting import count_labels, sort_keys
 
 
@@ -34,16 +33,15 @@ def full_profile(sample: Sample, column: int = 0) -> Profile:
     return profile_of(features.column(column), sample.labels, sample.units())
 
 
-def profile_of(column: Array, labels: Array, units: Array | None) -> Profile:
+def profile_of(column: Array, labels: Array, units: Array) -> Profile:
     """The profile of at least one complete row."""
-    if units is not None:
+    if units.size:
         return _from_order(Features(column), 0, labels, units)
     return Profile(*count_labels(column, labels))
 
 
-def _from_order(features: Features, column: int, labels: Array, units: Array | None) -> Profile:
+def _from_order(features: Features, column: int, labels: Array, units: Array) -> Profile:
     order, ends = features.sorted()
     rows, negative, positive = np.empty((3, features.m), np.int64)
-    units = NO_UNITS if units is None else units
     groups = kernels.group_sorted(labels, units, order[column], ends[column], rows, negative, positive)
     return Profile(sort_keys(features.column(column).take(rows[:groups])), negative[:groups], positive[:groups])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import kernels
-from .classes import Hypotheses, adopt
+from .classes import adopt
 from .complexity import MAX_DRAWS, mean_and_error
 from .inputs import Sample, options, read_sample
 from .inputs.containers import Array
@@ -62,10 +62,7 @@ def split_gap(
     if (splits := options.count(splits, "splits")) > MAX_DRAWS:
         raise ValueError(f"splits is past the limit of {MAX_DRAWS:,}; average several calls instead")
     sample = read_sample(x, y, own._layout, positive=positive, nan_policy=nan_policy)
-    return gaps_of(own, sample, splits, options.seed(rng), options.workers(workers))
-
-
-def gaps_of(hypotheses: Hypotheses, sample: Sample, splits: int, seed: int, workers: int) -> SplitGap:
+    seed, threads = options.seed(rng), options.workers(workers)
     if sample.m < 2:
         raise ValueError("a split needs at least 2 rows")
     m, truth = sample.m, sample.labels
@@ -78,10 +75,10 @@ def gaps_of(hypotheses: Hypotheses, sample: Sample, splits: int, seed: int, work
         held_out = np.empty((min(step, splits - first), m), bool)
         kernels.draw_halves(seed, first, held_out)
         shares = held_out * m - tested  # of L_S1 − L_S2, times both sizes
-        suprema = hypotheses._suprema(sample.features, shares * signs)
+        suprema = own._suprema(sample.features, shares * signs)
         values[first : first + step] = (suprema + shares @ truth) / (tested * trained)
-        wrong = hypotheses._predictions_from(sample, ~held_out) != truth
+        wrong = own._predictions_from(sample, ~held_out) != truth
         erm_gaps[first : first + step] = np.einsum("ij,ij->i", shares, wrong) / (tested * trained)
 
-    for_each(work, range(0, splits, step), workers, m * sample.features.d)
+    for_each(work, range(0, splits, step), threads, m * sample.features.d)
     return SplitGap(*mean_and_error(values), *mean_and_error(erm_gaps), splits, values)

@@ -106,7 +106,7 @@ class Population(Distribution):
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         count, positive = len(trials), self._y.mean()
-        rows, firsts, results = (np.empty((count, m), np.int64), np.empty(m + 1, np.int64), np.empty((count, 2)))
+        rows, firsts, results = np.empty((count, m), np.int64), np.empty(m + 1, np.int64), np.empty((count, 2))
         kernels.draw_rows(seed, trials.start, len(self._y), rows)
         found = [Outcomes(np.full(count, np.inf), np.empty(count), np.full(count, -np.inf)) for _ in runs]
         for axis in self._axes:

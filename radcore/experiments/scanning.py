@@ -68,7 +68,7 @@ def scan(
     >>> table["excess"].reshape(2, 500).mean(axis=1).round(2)
     array([0.1, 0. ])
     """
-    owns, knowns = ([adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions"))
+    owns, knowns = [adopt(one) for one in _listed(classes, "classes")], _listed(distributions, "distributions")
     knowns, sizes = list(map(as_distribution, knowns)), [options.count(size, "m") for size in _listed(m, "m")]
     numbers, threads, asked = _read_trials(trials), options.workers(workers), read_measures(measures)
     stored = {**asked, **dict.fromkeys(BOUNDED[name] for name in asked if name in BOUNDED)}

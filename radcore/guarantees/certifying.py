@@ -197,8 +197,8 @@ def evaluate(
     """A certificate for a rule, a `Fit` or any function of x that was chosen without these rows.
 
     A function must predict each row from that row alone. The bounds are Clopper-Pearson limits, in O(m).
-    With `rates`, recall and specificity get lower limits too,
-    and each of the three statements a third of δ. Other options are those of `erm`.
+    With `rates`, recall and specificity get lower limits too, and each of the three statements a third of δ.
+    Other options are those of `erm`.
 
     >>> import radcore as rc
     >>> round(rc.evaluate(rc.Threshold(50), range(100), [0] * 50 + [1] * 50).risk_upper, 4)

@@ -156,8 +156,8 @@ def _resample(matrix: RealMatrix, risks: Array, middle: float, seed: int, worker
                 resampled = sums / m + means * (1 - totals / m)
                 leaders, lowest = resampled.argmin(axis=0), resampled.min(axis=0)
                 np.copyto(winners[block], seen + leaders, where=lowest < least)
-                top, least, seen = (np.maximum(top, sums.max(axis=0)), np.minimum(least, lowest), seen + len(sums))
-            complexities[block], flattery[block] = (2 * (top - middle * totals) / m, risks[winners[block]] - least)
+                top, least, seen = np.maximum(top, sums.max(axis=0)), np.minimum(least, lowest), seen + len(sums)
+            complexities[block], flattery[block] = 2 * (top - middle * totals) / m, risks[winners[block]] - least
 
     each_task(work, blocks, matrix.cost, m, workers)
     return complexities, flattery, winners

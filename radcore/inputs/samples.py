@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from .. import kernels
+from ..kernels.arrays import Tariff
 from . import containers, labels, options
 from .columns import read_features
 from .containers import Array, Raw, either, missing_entries, missing_error
 from .features import OMIT, Features, Layout
 
-Tariff = tuple[float, float, int, int]  # see kernels.arrays
-
 UNWEIGHTED = np.empty(0)
-NO_UNITS = np.empty(0, np.int64)
+_NO_UNITS = np.empty(0, np.int64)
 UNIT_TARIFF = (1.0, 1.0, 1, 1)
 _BOOL = np.dtype(bool)
 
@@ -67,10 +66,10 @@ class Sample:
             self.features.take(keep), self.labels[keep], weight, self.costs, self.balanced, self.names, omitted
         )
 
-    def units(self, rows: Any = slice(None)) -> Array | None:
-        """The rows' weights as integers on the tariff's grid; None if each is 1."""
+    def units(self, rows: Any = slice(None)) -> Array:
+        """The rows' weights as integers on the tariff's grid; empty if each is 1."""
         if not self.weight.size:
-            return None
+            return _NO_UNITS
         weight = self.weight[rows]
         units = np.empty(weight.size, np.int64)
         kernels.row_units(self.labels[rows], weight, self.tariff, units)
@@ -78,14 +77,13 @@ class Sample:
 
     def tally(self, predictions: Array) -> tuple[int, int, int, int]:
         """(fp, tp, negatives, positives) of the predictions, in units."""
-        units = self.units()
-        return kernels.tally(np.ascontiguousarray(predictions), self.labels, NO_UNITS if units is None else units)
+        return kernels.tally(np.ascontiguousarray(predictions), self.labels, self.units())
 
     def gains(self) -> Array:
         """Integer gains whose maximiser is the ERM rule."""
         gains = np.array([-self.tariff[2], self.tariff[3]]).take(self.labels.view(np.uint8))
         units = self.units()
-        return gains if units is None else np.multiply(gains, units, out=gains)
+        return np.multiply(gains, units, out=gains) if units.size else gains
 
 
 def check_scale(scale: float) -> None:

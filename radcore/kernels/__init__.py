@@ -21,7 +21,7 @@ _ENTRIES = {
     "signs": "draw_signs",
     "sampling": "draw_halves draw_points draw_rows",
     "small_fit": "fit_batch fit_small solve_groups",
-    "tariffs": "choose_tariff choose_tariffs round_gain_rows round_gains row_units",
+    "tariffs": "choose_tariff choose_tariffs round_gain_rows row_units",
     "trials": "piecewise_trials population_trials",
     "walks": "sum_signs walk_columns walk_unions",
 }

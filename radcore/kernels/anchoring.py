@@ -10,6 +10,7 @@ from typing import Any
 
 from .arrays import Floats2, Ints
 from .compiler import kernel
+from .searching import first_at_least
 
 _TOLERANCE = 1e-3  # of the width; always rounded up
 _PROBES = 256
@@ -48,11 +49,7 @@ def farthest_candidate(created: Ints, removed: Ints, centre: int, end: int, term
 @kernel
 def _lookup(knots: Any, values: Any, count: int) -> float:
     """The value at the first knot that is at least `count`."""
-    low, high = 0, knots.size - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if knots[middle] >= count else (middle + 1, high)
-    return values[low]
+    return values[min(first_at_least(knots, 0, count), knots.size - 1)]
 
 
 @kernel

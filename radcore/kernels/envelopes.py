@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, OutFloats
 from .compiler import kernel
+from .searching import first_at_least
 
 
 @kernel
@@ -15,15 +16,12 @@ def fill_envelope(
     With `flip`, 1 less that.
     """
     rising, share, done = counts[0] <= counts[-1], 1 / rows, 0
+    ascending = counts[:: 1 if rising else -1]
     for j in range(knots.size):
-        low, high = done, counts.size
-        while low < high:
-            middle = (low + high) // 2
-            within = counts[middle if rising else counts.size - 1 - middle] <= knots[j]
-            low, high = (middle + 1, high) if within else (low, middle)
-        start, step = done if rising else counts.size - low, steps[j]
-        for offset in range(low - done):
+        reached = first_at_least(ascending, done, knots[j] + 1)
+        start, step = done if rising else counts.size - reached, steps[j]
+        for offset in range(reached - done):
             i = np.uint64(start + offset)
             limit = min(step, counts[i] * share + width)
             out[i] = 1 - limit if flip else limit
-        done = low
+        done = reached

@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import Floats, OutFlags2, OutFloats, OutInts, OutInts2
 from .compiler import kernel
+from .searching import first_at_least
 from .signs import random_bits
 
 _ROOT_HALF = 0x3FE6A09E667F3BCD  # the bits of √½
@@ -32,16 +33,6 @@ def _log(value: float) -> float:
 
 
 @kernel
-def piece_end(points: Any, start: int, knot: float) -> int:
-    """The first of the ascending points from `start` on that reaches `knot`."""
-    stop = points.size
-    while start < stop:
-        middle = (start + stop) // 2
-        start, stop = (middle + 1, stop) if points[middle] < knot else (start, middle)
-    return start
-
-
-@kernel
 def draw_points(seed: int, trial: int, knots: Floats, p: Floats, points: OutFloats, signs: OutInts) -> None:
     """Ascending uniform points, each with the sign +1 with probability p[j] between knots j and j + 1.
 
@@ -60,7 +51,7 @@ def draw_points(seed: int, trial: int, knots: Floats, p: Floats, points: OutFloa
     for i in range(m):
         points[i] *= scale
     for piece in range(p.size):
-        stop = piece_end(points, start, knots[piece + 1])
+        stop = first_at_least(points, start, knots[piece + 1])
         part, chance = signs[start:stop], p[piece]
         for i in range(part.size):
             part[i] = 1 if _uniform(stream, m + 1 + start + i) < chance else -1

@@ -12,7 +12,8 @@ from .arrays import Floats, Ints, Ints2, OutFloats2, OutInts, OutInts2
 from .compiler import kernel
 from .maximisers import best_run
 from .pairing import keep_tallest, pair_extremes
-from .sampling import draw_points, piece_end
+from .sampling import draw_points
+from .searching import first_at_least
 
 _UNIT = 2.0**60  # a probability of 1, on the grid of integer gains
 
@@ -50,7 +51,7 @@ def piecewise_trials(
         draw_points(seed, first_trial + trial, knots, p, points[trial], labels)
         start = net = 0
         for piece in range(p.size):  # the axis alternates between a stretch of true mass and a point
-            stop, slope = piece_end(points[trial], start, knots[piece + 1]), (1 - 2 * p[piece]) * _UNIT
+            stop, slope = first_at_least(points[trial], start, knots[piece + 1]), (1 - 2 * p[piece]) * _UNIT
             inside, signs, part = points[trial, start:stop], labels[start:stop], axis[2 * start + piece :]
             last = knots[piece]
             if inside.size:
