@@ -154,20 +154,27 @@ def test_no_global_state_changes():
     code = """
         import os, random, signal, threading, warnings, numba, numpy as np, scipy.special, threadpoolctl
         def state():
-            config = {name: value for name, value in vars(numba.config).items() if name.isupper()}
-            return repr([
-                np.random.get_state(), random.getstate(), np.geterr(), np.get_printoptions(), config, dict(os.environ),
-                threadpoolctl.threadpool_info(), threading.active_count(), signal.getsignal(signal.SIGINT),
-                warnings.filters,
-            ])
+            return {
+                "seeds": (np.random.get_state()[1].tolist(), np.random.get_state()[2:], random.getstate()),
+                "numpy": (np.geterr(), np.get_printoptions()),
+                "numba": {name: value for name, value in vars(numba.config).items() if name.isupper()},
+                "environment": dict(os.environ),
+                "blas": {pool["filepath"]: pool for pool in threadpoolctl.threadpool_info()},  # listed in any order
+                "threads": threading.active_count(),
+                "signal": signal.getsignal(signal.SIGINT),
+                "warnings": list(warnings.filters),
+            }
         before = state()
         import radcore as rc
         x = np.arange(3000.0).reshape(-1, 3) % 17 / 17
         rc.certify(rc.Stumps(), x, x[:, 0] > 0.5, method="rademacher"), rc.select(x, workers=2)
         rc.scan(rc.Thresholds(), rc.Piecewise([], [0.5]), 10, workers=2)
-        print(state() == before, numba.np.ufunc.parallel._is_initialized)
+        def changed(): return [name for name, value in state().items() if value != before[name]]
+        print(changed(), numba.np.ufunc.parallel._is_initialized)
+        np.random.random(), np.seterr(all="ignore"), warnings.simplefilter("error")
+        print(changed())
     """
-    assert run(code) == "True False"
+    assert run(code).splitlines() == ["[] False", "['seeds', 'numpy', 'warnings']"]
 
 
 @posix
