@@ -44,25 +44,23 @@ def erm_many(
     """
     own, threads = adopt(hypotheses), options.workers(workers)
     batch = read_batch(x, y, own._layout, weight, positive, cost_fp, cost_fn, balanced, nan_policy)
-    count = len(batch.index)
-    whole = batch.costs.dtype.kind == "i" and not (batch.weighted or batch.balanced)
-    loss, risk = np.zeros(count, np.int64 if whole else np.float64), np.zeros(count)
-    solved = _solve_together(own, batch, threads) if own._shape and count and batch.m <= pruning.SMALL else None
-    remaining = np.ones(count, bool) if solved is None else ~solved.done
-    if solved is not None:
-        scales = solved.scales.T if batch.weighted else None
-        with np.errstate(invalid="ignore"):  # problems not yet done have no counts
-            fp, tp, negatives, positives = solved.counts.T[3:]
-            cells = confusion(fp, tp, negatives, positives, scales)
-            loss[:], risk[:] = loss_and_risk(*cells, tuple(batch.costs.T), batch.balanced)
+    solved = _solve_together(own, batch, threads) if own._shape and batch.count and batch.m <= pruning.SMALL else None
+    remaining = np.arange(batch.count) if solved is None else np.flatnonzero(~solved.done)
+    if remaining.size:
+        batch.require_complete()
+    if solved is None:
+        whole = all(cost.dtype.kind == "i" for cost in batch.costs) and not (batch.weighted or batch.balanced)
+        loss, risk = np.zeros(batch.count, np.int64 if whole else np.float64), np.zeros(batch.count)
+    else:
+        loss, risk = solved.loss_and_risk()
     fits: dict[int, Fit] = {}
 
     def fit_one(problem: int) -> None:
         fits[problem] = fit = fit_sample(own, batch.sample(problem))
         loss[problem], risk[problem] = fit.loss, fit.risk
 
-    for_each(fit_one, np.flatnonzero(remaining).tolist(), threads)
-    positions = np.arange(count).reshape(batch.shape)
+    for_each(fit_one, remaining.tolist(), threads)
+    positions = np.arange(batch.count).reshape(batch.shape)
     return Fits(loss.reshape(batch.shape), risk.reshape(batch.shape), positions, _Builder(fits, solved))
 
 
@@ -77,17 +75,24 @@ class _Solved:
     counts: Array
     neighbours: Array
     scales: Array
-    costs: Array
+    costs: tuple[Array, Array]
     kept: Array
     omitted: Array
     names: tuple[Any, Any]
     balanced: bool
     weighted: bool
 
+    def loss_and_risk(self) -> tuple[Array, Array]:
+        fp, tp, negatives, positives = self.counts[3:]
+        with np.errstate(invalid="ignore"):  # problems not yet done have no counts
+            cells = confusion(fp, tp, negatives, positives, self.scales if self.weighted else None)
+            return loss_and_risk(*cells, self.costs, self.balanced)
+
     def fit(self, i: int) -> Fit:
-        solution = *self.counts[i].tolist(), *self.neighbours[i].tolist()
+        solution = *self.counts[:, i].tolist(), *self.neighbours[i].tolist()
         rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
-        costs, scales = tuple(self.costs[i].tolist()), tuple(self.scales[i].tolist()) if self.weighted else None
+        costs = self.costs[0].item(i), self.costs[1].item(i)
+        scales = tuple(self.scales[:, i].tolist()) if self.weighted else None
         terms = Terms(int(self.kept[i]), int(self.omitted[i]), self.names, costs, self.balanced, scales)
         return make_fit(terms, rule, *solution[3:7])
 
@@ -106,13 +111,13 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
     first = batch.features(0)
     if (x := _float_columns(batch)) is None:
         return None
-    scales, prices = interruptibly(len(batch.index) * batch.m // 16, _tariffs, batch)
+    scales, prices = interruptibly(batch.count * batch.m // 16, _tariffs, batch)
     problems = x, first.d, batch.labels, batch.weight, batch.index
     columns, counts, neighbours = pruning.solve_many(*problems, hypotheses._shape, (scales, prices), workers)
-    done = counts[:, 2] > 0
+    done = counts[2] > 0
     if batch.weighted:
-        fp, tp, negatives, positives = counts.T[3:]
-        done &= ~too_coarse(fp, tp, negatives, positives, scales.T)
+        fp, tp, negatives, positives = counts[3:]
+        done &= ~too_coarse(fp, tp, negatives, positives, scales)
     return _Solved(
         hypotheses, first.schema(), done, columns, counts, neighbours, scales, batch.costs,
         batch.kept, batch.omitted, batch.names, batch.balanced, batch.weighted,
@@ -133,9 +138,10 @@ def _float_columns(batch: Batch) -> Array | None:
 
 
 def _tariffs(batch: Batch) -> tuple[Array, Array]:
-    scales, prices = np.ones((len(batch.index), 2)), np.ones((len(batch.index), 2), np.int64)
-    if batch.weight.size or batch.balanced or (batch.costs[:, 0] != batch.costs[:, 1]).any():
-        costs = batch.costs.astype(np.float64)
-        kernels.choose_tariffs(batch.labels, batch.weight, batch.index, costs, batch.balanced, scales, prices)
-        check_scale(scales.min())
+    if not (batch.weight.size or batch.balanced or (batch.costs[0] != batch.costs[1]).any()):
+        return pruning.unit_tariffs(batch.count)
+    costs = np.array(batch.costs, np.float64)
+    scales, prices = np.empty_like(costs), np.empty_like(costs, np.int64)
+    kernels.choose_tariffs(batch.labels, batch.weight, batch.index, costs, batch.balanced, scales, prices)
+    check_scale(scales.min())
     return scales, prices

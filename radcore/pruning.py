@@ -14,6 +14,7 @@ from . import kernels
 from .cuts import comparable
 from .inputs import Features, Sample
 from .inputs.containers import Array
+from .kernels.arrays import INSIDE, LANES, TINY
 from .profiles import Profile, full_profile, profile_of
 from .threads import for_each
 
@@ -73,26 +74,28 @@ def solve(sample: Sample, shape: int) -> tuple[int, Any]:
 
 
 class Solutions(NamedTuple):
-    """For each problem: its best column, and the integers and the values of its `Solution`."""
+    """Problem i's best column is columns[i], and its `Solution` is counts[:, i] and then neighbours[i]."""
 
     columns: Array
     counts: Array
     neighbours: Array
 
 
+def unit_tariffs(count: int) -> tuple[Array, Array]:
+    """(scales, prices) for problems in which every error counts once."""
+    return np.broadcast_to(1.0, (2, count)), np.broadcast_to(np.int64(1), (2, count))
+
+
 def solve_many(
     x: Array, d: int, labels: Array, weight: Array, index: Array, shape: Any,
-    tariffs: tuple[Array, Array] | None = None, workers: int = 1,
+    tariffs: tuple[Array, Array], workers: int = 1,
 ) -> Solutions:  # fmt: skip
     """Small problems, laid out as `kernels.fit_batch` takes them. One that was given up has no groups."""
-    count, step = len(index), max(1, _STRIDE // 8 // (x.shape[1] * d))
-    scales, prices = tariffs or (np.ones((count, 2)), np.ones((count, 2), np.int64))
-    found = Solutions(np.empty(count, np.int64), np.empty((count, 7), np.int64), np.empty((count, 4)))
+    count, step = index.shape[1], max(1, _STRIDE // 8 // (x.shape[1] * d))
+    found = Solutions(np.empty(count, np.int64), np.empty((7, count), np.int64), np.empty((count, 4)))
 
     def solve_part(start: int) -> None:
-        part = slice(start, start + step)
-        outputs = (output[part] for output in found)
-        kernels.fit_batch(x, d, labels, weight, index[part], scales[part], prices[part], shape, *outputs)
+        kernels.fit_batch(start, min(start + step, count), x, d, labels, weight, index, shape, *tariffs, *found)
 
     for_each(solve_part, range(0, count, step), workers)
     return found
@@ -105,9 +108,11 @@ def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor
             sample.features.require_complete()
         x = exact_floats(column)
     if x is not None:
-        solution = kernels.fit_small(x, sample.labels, sample.weight, sample.tariff, shape, floor)
-        if solution[2]:
-            return solution
+        problem = x, sample.labels, sample.weight, sample.tariff, shape, floor
+        if sample.m <= TINY and shape != INSIDE and sample.scales is None and (found := kernels.fit_tiny(*problem))[2]:
+            return found
+        if (found := kernels.fit_small(*problem))[2]:
+            return found
     if sample.m <= SMALL // 4:
         return _solve_profile(full_profile(sample, position), sample, shape)
     return _solve_large(sample, shape, range(position, position + 1))[1]
@@ -125,16 +130,18 @@ def _solve_large(sample: Sample, shape: int, positions: range) -> tuple[int, Sol
     features = sample.features
     if any(features.column(j).dtype.kind in "mM" for j in positions):
         features.require_complete()
-    buckets = min(max(features.m // (64 if len(positions) == 1 else 128), 256), 8192)
+    buckets = LANES * min(max(features.m // (4096 if len(positions) == 1 else 8192), 4), 128)
     best: tuple[int, Solution] | None = None
     reach = 0
     for first in range(0, len(positions), _COLUMNS):
         group = positions[first : first + _COLUMNS]
         grids = [_plan(features, j, buckets) for j in group]
         tables = _count(sample, group, grids, buckets)
-        reach = max(reach, *(kernels.value_to_reach(table, buckets, sample.tariff, shape) for table in tables))
-        for j, grid, table in zip(group, grids, tables):
-            profile = _condense(sample, j, shape, grid, table, reach)
+        bounds = np.zeros((len(group), 2, buckets), np.int64)
+        for table, bound in zip(tables, bounds):
+            reach = max(reach, kernels.bound_buckets(table, buckets, sample.tariff, shape, *bound))
+        for j, grid, table, bound in zip(group, grids, tables, bounds):
+            profile = _condense(sample, j, grid, table, bound, reach)
             if profile is None and best is not None:
                 continue
             if profile is None:  # nothing here beats a constant, or else another column does better
@@ -158,9 +165,13 @@ def _chunks(sample: Sample, values: Array) -> Iterator[tuple[int, Array, Array, 
     """(first row, x as float64, labels, weight) in pieces, so that no dtype or layout is copied whole."""
     ready = values.dtype is _FLOAT and values.flags.aligned and (values.ndim == 2 or values.flags.c_contiguous)
     size = max((_STRIDE if ready else _CHUNK) // values[0].size, 1024)
+    buffer = None if ready else np.empty(values[:size].shape)
     for start in range(0, len(values), size):
         rows = slice(start, start + size)
-        x = values[rows] if ready else values[rows].astype(_FLOAT)
+        x = values[rows]
+        if buffer is not None:
+            x = buffer[: len(x)]
+            x[...] = values[rows]
         yield start, x, sample.labels[rows], sample.weight[rows]
 
 
@@ -180,12 +191,12 @@ def _count(sample: Sample, group: range, grids: list[tuple[float, ...]], buckets
 
 
 def _condense(
-    sample: Sample, position: int, shape: int, grid: tuple[float, ...], table: Array, reach: int
+    sample: Sample, position: int, grid: tuple[float, ...], table: Array, bounds: Array, reach: int
 ) -> Profile | None:
     """A short profile with the same rules of value `reach` or more as the column's; None if it has none."""
     buckets, column = len(table) // 2, sample.features.column(position)
     live, atoms = np.empty(buckets, bool), np.empty(buckets)
-    ranges = kernels.mark_buckets(table, buckets, sample.tariff, shape, reach, live, atoms)
+    ranges = kernels.mark_buckets(*bounds, buckets, reach, live, atoms)
     if ranges[3] == 0:
         return None
     exact_to = np.inf if column.dtype.kind == "f" else 2.0**53 - 1  # past it, equal floats may hide unequal x

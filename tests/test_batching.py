@@ -66,3 +66,14 @@ def test_a_label_on_a_row_without_weight_is_ignored():
     assert rc.erm_many(rc.Thresholds(), x, y, weight=[[1, 1, 1, 0], [1, 0, 1, 0]]).loss.tolist() == [0, 0]
     with pytest.raises(ValueError, match="third label"):
         rc.erm_many(rc.Thresholds(), x, y, weight=[[1, 1, 1, 0], [1, 0, 1, 1]])
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("m", [3, 300, 40_000])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_one_nan_in_a_stack_is_found_on_every_path(name, m, dtype):
+    hypotheses, table, _ = CLASSES[name]
+    x = np.random.default_rng(0).random((2, 3, m, 2) if table else (2, 3, m)).astype(dtype)
+    x.reshape(-1)[-1] = np.nan
+    with pytest.raises(ValueError, match=rf"x has missing .* 1 row, first at row {m - 1} of problem \(1, 2\)"):
+        rc.erm_many(hypotheses, x, np.arange(m) % 2)

@@ -66,7 +66,7 @@ def test_importing_is_silent_and_loads_nothing_heavy():
 
 def test_a_call_compiles_only_what_it_needs(tmp_path):
     assert run(FIT, NUMBA_CACHE_DIR=tmp_path) == "0.15"
-    assert sorted(path.name.split("-")[0] for path in tmp_path.rglob("*.kernel")) == ["fit_small", "midpoint"]
+    assert sorted(path.name.split("-")[0] for path in tmp_path.rglob("*.kernel")) == ["fit_tiny", "midpoint"]
 
 
 def test_nowhere_to_write(installed):

@@ -11,7 +11,7 @@ from . import oracles
 from .cases import LABELS, SHAPES, column
 
 
-@pytest.mark.parametrize("m", [700, 9000, 70_001])
+@pytest.mark.parametrize("m", [100, 700, 9000, 70_001])
 @pytest.mark.parametrize("labels", LABELS)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_of_data(m, labels, shape):
@@ -33,7 +33,7 @@ def test_every_shape_of_data(m, labels, shape):
             assert rc.maximize(hypotheses, prepared, gains) == (fit.rule, value)  # which prunes nothing
 
 
-@pytest.mark.parametrize("m", [3000, 40_000])
+@pytest.mark.parametrize("m", [200, 3000, 40_000])
 @pytest.mark.parametrize("layout", ["C", "F", "float32", "reversed"])
 @pytest.mark.parametrize("labels", ["step", "noise", "rare", "alternating"])
 def test_stumps_take_the_lowest_best_column(m, layout, labels):
@@ -62,7 +62,7 @@ def test_real_weights(balanced):
     assert fit == rc.erm(rc.Thresholds(), x[::-1], y[::-1], weight=weight[::-1], cost_fp=0.37, balanced=balanced)
 
 
-@pytest.mark.parametrize("m", [5, 5000, 100_000])
+@pytest.mark.parametrize("m", [5, 256, 5000, 100_000])
 @pytest.mark.parametrize("shape", ["uniform", "float32", "nanoseconds"])
 @pytest.mark.parametrize("table", [False, True])
 def test_one_missing_value_is_found_on_every_path(m, shape, table):

@@ -80,10 +80,11 @@ class Runs(Hypotheses):
         x = pruning.exact_floats(features.column(0)) if small else None
         if x is None:
             return super()._predictions_from(sample, subsets)
-        index = np.zeros((count, 3), np.int64)
-        index[:, 2] = np.arange(count)
-        found = pruning.solve_many(x[None], 1, sample.labels[None], subsets.astype(np.float64), index, self._shape)
-        (start, stop, size), dtype = found.counts.T[:3], features.column(0).dtype
+        index = np.zeros((3, count), np.int64)
+        index[2] = np.arange(count)
+        problems = x[None], 1, sample.labels[None], subsets.astype(np.float64), index
+        found = pruning.solve_many(*problems, self._shape, pruning.unit_tariffs(count))
+        (start, stop, size), dtype = found.counts[:3], features.column(0).dtype
         before, first, last, after = np.ascontiguousarray(
             found.neighbours.T, np.float64 if dtype.kind == "f" else np.int64
         )

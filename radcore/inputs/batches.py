@@ -12,38 +12,62 @@ from . import containers, labels, options
 from .columns import from_raw, read_features
 from .containers import Array, Raw, missing_entries
 from .features import Features, Layout, check_rows, shared
-from .samples import UNWEIGHTED, Sample, check_aligned, check_kept, rows_to_drop, zero_weights
+from .samples import UNWEIGHTED, Sample, check_aligned, check_kept, check_weights, rows_to_drop
+
+
+@dataclass
+class Stack:
+    """An x for each index of the leading axes `shape`."""
+
+    raw: Raw
+    shape: tuple[int, ...]
+    m: int
+    values: Array  # with the leading axes as one
+    index = None
+
+    def missing_rows(self) -> Array | None:
+        gaps = missing_entries(self.raw)
+        return gaps if gaps is None or self.values.ndim == 2 else np.asarray(gaps.any(axis=-1))
 
 
 @dataclass
 class Batch:
-    """Problem i has x[index[i, 0]], labels[index[i, 1]], weight[index[i, 2]] and costs[i]."""
+    """Problem i has x[index[0, i]], labels[index[1, i]], weight[index[2, i]], and item i of each cost."""
 
     shape: tuple[int, ...]
     m: int
-    x: Features | Raw  # one x for all, or a stack of them
+    x: Features | Stack
+    screened: bool  # if not, x may hold NaNs, which a kernel reports by giving the problem up
     labels: Array
     weight: Array  # zero on the rows dropped; without columns if every row counts once
     weighted: bool  # whether the caller gave weights
     index: Array
-    costs: Array
+    costs: tuple[Array, Array]
     balanced: bool
     names: tuple[Any, Any]
     kept: Array
     omitted: Array
 
+    @property
+    def count(self) -> int:
+        return self.index.shape[1]
+
+    def require_complete(self) -> None:
+        if not self.screened:
+            rows_to_drop({"x": self.x.missing_rows()}, None, omit=False)
+
     def features(self, problem: int) -> Features:
         if isinstance(self.x, Features):
             return self.x
-        return from_raw(Raw(self.x.values[self.index[problem, 0]], None, self.x.zoned), "x")
+        return from_raw(Raw(self.x.values[self.index[0, problem]], None, self.x.raw.zoned), "x")
 
     def sample(self, problem: int) -> Sample:
-        features, (_, label_row, weight_row) = self.features(problem), self.index[problem]
+        features, (_, label_row, weight_row) = self.features(problem), self.index[:, problem]
         truth, weight = self.labels[label_row], self.weight[weight_row]
         if self.kept[problem] < self.m:
             keep = weight > 0
             features, truth, weight = features.take(keep), truth[keep], weight[keep]
-        costs, omitted = tuple(self.costs[problem].tolist()), int(self.omitted[problem])
+        costs, omitted = (self.costs[0].item(problem), self.costs[1].item(problem)), int(self.omitted[problem])
         weight = weight if self.weighted else UNWEIGHTED
         return Sample(features, truth, weight, costs, self.balanced, self.names, omitted)
 
@@ -53,17 +77,17 @@ def read_batch(
     balanced: Any, nan_policy: Any,
 ) -> Batch:  # fmt: skip
     omit = options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
-    stack, x_shape, m, x_gaps = _read_stack(x, layout)
-    x_index = stack.index if isinstance(stack, Features) else None
+    stack = _read_stack(x, layout)
+    m, x_shape = stack.m, stack.shape if isinstance(stack, Stack) else ()
     series = {name: data for name, data in (("y", y), ("weight", weight)) if not containers.is_frame(data)}
-    check_aligned(x=x_index, **{name: containers.row_index(data) for name, data in series.items()})
+    check_aligned(x=stack.index, **{name: containers.row_index(data) for name, data in series.items()})
     raw = _rows_last(containers.unwrap(y, "y"), "y", m)
-    gaps = {"x": x_gaps, "y": missing_entries(raw)}
+    floats = isinstance(stack, Stack) and stack.raw.masked is None and stack.values.dtype.kind == "f"
+    screened = omit or weight is not None or not floats
+    gaps = {"x": stack.missing_rows() if screened else None, "y": missing_entries(raw)}
     weights, absent = np.empty(0), None
     if weight is not None:
-        given = _rows_last(Raw(*containers.real(weight, "weight")), "weight", m)
-        weights, gaps["weight"] = np.require(given.values, np.float64, ["C", "A"]), given.masked
-        absent = zero_weights(weights, given.masked) if weights.size else None
+        weights, gaps["weight"], absent = check_weights(_rows_last(containers.numeric(weight, "weight"), "weight", m))
     costs = _read_cost(cost_fp, "cost_fp"), _read_cost(cost_fn, "cost_fn")
     shapes = x_shape, raw.values.shape[:-1], weights.shape[:-1], costs[0].shape, costs[1].shape
     try:
@@ -73,7 +97,7 @@ def read_batch(
     options.check_costs(*costs)
 
     dropped, missing = rows_to_drop(gaps, absent, omit)
-    kept, omitted = (np.broadcast_to(count, shape).ravel() for count in (m - _count(dropped), _count(missing)))
+    kept, omitted = (_spread(count, shape) for count in (m - _count(dropped), _count(missing)))
     if dropped is not None and kept.size:
         check_kept(int(kept.min()), int(omitted[kept.argmin()]))
         weights = np.where(dropped, 0.0, 1.0 if weight is None else weights)
@@ -82,31 +106,33 @@ def read_batch(
         unused = _in_every_problem(dropped, values.shape)
         values = np.where(unused, values.flat[unused.argmin()], values)
     truth, names = labels.encode(values, positive) if values.size else (values.astype(bool), (False, True))
-    leading = x_shape, truth.shape[:-1], weights.shape[:-1]
-    index = np.stack([np.broadcast_to(np.arange(math.prod(s)).reshape(s), shape).ravel() for s in leading], 1)
+    leading, index = (x_shape, truth.shape[:-1], weights.shape[:-1]), np.empty((3, *shape), np.int64)
+    for part, own in enumerate(leading):
+        index[part] = np.arange(math.prod(own)).reshape(own)
+    each_fp, each_fn = (_spread(cost.astype(np.result_type(*costs)), shape) for cost in costs)
     return Batch(
-        shape, m, stack, truth.reshape(-1, m), weights.reshape(math.prod(leading[2]), weights.shape[-1]),
-        weight is not None, index, np.stack([np.broadcast_to(cost, shape).ravel() for cost in costs], 1),
-        options.flag(balanced, "balanced"), names, kept, omitted,
+        shape, m, stack, screened, truth.reshape(-1, m), weights.reshape(math.prod(leading[2]), weights.shape[-1]),
+        weight is not None, index.reshape(3, -1), (each_fp, each_fn), options.flag(balanced, "balanced"), names,
+        kept, omitted,
     )  # fmt: skip
 
 
-def _read_stack(x: Any, layout: Layout) -> tuple[Features | Raw, tuple[int, ...], int, Array | None]:
-    """x, its leading shape, its number of rows, and its missing rows."""
+def _spread(values: Any, shape: tuple[int, ...]) -> Array:
+    """One item for each problem. A single value takes no memory."""
+    return np.broadcast_to(values, shape).reshape(-1)
+
+
+def _read_stack(x: Any, layout: Layout) -> Features | Stack:
     core = 1 if layout == "column" else 2
     if not (isinstance(x, Features) or layout == "any" or (core == 2 and containers.is_frame(x))):
         raw = containers.unwrap(x, "x")
         if raw.values.ndim > core:
-            raw = containers.ordered(raw, "x")
-            shape, gaps = raw.values.shape, missing_entries(raw)
+            raw, shape = containers.ordered(raw, "x"), raw.values.shape
             check_rows(shape[-core], "x")
             if shape[-1] == 0:
                 raise ValueError("x is empty: it has no columns")
-            stack = Raw(raw.values.reshape(-1, *shape[-core:]), None, raw.zoned)
-            rows = gaps if gaps is None or core == 1 else np.asarray(gaps.any(axis=-1))
-            return stack, shape[:-core], shape[-core], rows
-    features = shared(read_features(x, layout))
-    return features, (), features.m, features.missing_rows()
+            return Stack(raw, shape[:-core], shape[-core], raw.values.reshape(-1, *shape[-core:]))
+    return shared(read_features(x, layout))
 
 
 def _rows_last(raw: Raw, name: str, m: int) -> Raw:

@@ -1,6 +1,7 @@
 """Lists, arrays, pandas and Polars objects as NumPy arrays, without rounding and where possible without a copy."""
 
 import datetime
+import math
 import numbers
 import sys
 from decimal import Decimal
@@ -183,7 +184,7 @@ def missing_entries(raw: Raw) -> Array | None:
     """Where NaN, NaT, None, NA or a mask marks an entry missing; None if nowhere."""
     values, found = raw.values, raw.masked
     kind, marks = values.dtype.kind, None
-    if kind == "f" and values.size and np.isnan(values.min()):
+    if kind == "f" and values.size and math.isnan(_least(values)):
         marks = np.isnan(values)
     elif kind in "mM" and values.size and values.view(values.dtype.byteorder + "i8").min() == -(2**63):
         marks = np.isnat(values)
@@ -193,6 +194,11 @@ def missing_entries(raw: Raw) -> Array | None:
             marks = np.array([is_missing(item) for item in flat], bool).reshape(values.shape)
     found = either(found, marks)
     return found if found is not None and found.any() else None
+
+
+def _least(values: Array) -> Any:
+    """NaN if there is one. On a short array, setting up a reduction takes longer than doing it."""
+    return values.item(values.argmin()) if values.size < 4096 else values.min()
 
 
 def _may_be_missing(items: list[Any]) -> bool:
@@ -288,8 +294,8 @@ def as_time(item: Any) -> tuple[Any, bool]:
     return np.datetime64(item.astimezone(datetime.timezone.utc).replace(tzinfo=None) if zoned else item), zoned
 
 
-def real(data: Any, name: str) -> tuple[Array, Array | None]:
-    """Weights, gains or losses as a numeric array, and its missing entries."""
+def numeric(data: Any, name: str) -> Raw:
+    """Weights, gains or losses as a numeric array. NaNs are not looked for yet."""
     raw = unwrap(data, name)
     if raw.values.dtype == object and any(isinstance(item, Decimal) for item in raw.values.flat):
         masked = missing_entries(raw)
@@ -297,6 +303,12 @@ def real(data: Any, name: str) -> tuple[Array, Array | None]:
     raw = ordered(raw, name)
     if raw.values.dtype.kind in "mM":
         raise TypeError(f"{name} holds times; it must hold real numbers")
+    return raw
+
+
+def real(data: Any, name: str) -> tuple[Array, Array | None]:
+    """`numeric`, as values and their missing entries."""
+    raw = numeric(data, name)
     return raw.values, missing_entries(raw)
 
 

@@ -130,9 +130,9 @@ def read_sample(
     else:
         if isinstance(weight, str):
             raise TypeError(f"weight must be one number a row, not {weight!r}; see also balanced=True")
-        raw = per_row(Raw(*containers.real(weight, "weight")), "weight", features.m)
-        weight, gaps["weight"] = np.require(raw.values, np.float64, ["C", "A"]), raw.masked
-        absent = zero_weights(weight, raw.masked)
+        weight, gaps["weight"], absent = check_weights(
+            per_row(containers.numeric(weight, "weight"), "weight", features.m)
+        )
 
     omitted, keep = 0, None
     untidy = absent is not None or (gaps and any(gap is not None for gap in gaps.values()))
@@ -172,16 +172,20 @@ def check_aligned(**indexes: Any) -> None:
             )
 
 
-def zero_weights(weight: Array, missing: Array | None) -> Array | None:
-    """Where the weight is zero, or None if nowhere. Refuses negative and infinite weights."""
-    weight = weight if missing is None else np.where(missing, 1.0, weight)
-    least = weight.min()
-    if least < 0 or weight.max() == np.inf:
-        bad = weight < 0 if least < 0 else weight == np.inf
+def check_weights(raw: Raw) -> tuple[Array, Array | None, Array | None]:
+    """Weights as float64, where they are missing and where zero (None if nowhere). Refuses other bad ones."""
+    weight = np.require(raw.values, np.float64, ["C", "A"])
+    if raw.masked is None and kernels.all_positive(weight.reshape(-1)):
+        return weight, None, None
+    missing = missing_entries(raw)
+    present = weight if missing is None else np.where(missing, 1.0, weight)
+    least = present.min(initial=1)
+    if least < 0 or present.max(initial=0) == np.inf:
+        bad = present < 0 if least < 0 else present == np.inf
         row = np.unravel_index(bad.argmax(), bad.shape)
         what = "negative" if least < 0 else "infinite"
         raise ValueError(f"weight is {what} at row {row[-1]} ({weight[row]}); weights must be finite and >= 0")
-    return weight == 0 if least == 0 else None
+    return weight, missing, present == 0 if least == 0 else None
 
 
 def rows_to_drop(gaps: dict[str, Array | None], absent: Array | None, omit: bool) -> tuple[Array | None, Array | None]:

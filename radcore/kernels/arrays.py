@@ -24,6 +24,7 @@ Words = Annotated[NDArray[Any], Layout(np.uint64)]
 Floats2 = Annotated[NDArray[Any], Layout(np.float64, 2)]
 Strided2 = Annotated[NDArray[Any], Layout(np.float64, 2, "A")]
 Ints2 = Annotated[NDArray[Any], Layout(np.int64, 2)]
+StridedInts2 = Annotated[NDArray[Any], Layout(np.int64, 2, "A")]
 Flags2 = Annotated[NDArray[Any], Layout(np.bool_, 2)]
 Rows2 = Annotated[NDArray[Any], Layout(np.uint32, 2)]
 Words2 = Annotated[NDArray[Any], Layout(np.uint64, 2)]
@@ -46,8 +47,14 @@ Tariff = tuple[float, float, int, int]
 # An order-preserving map to buckets, as (centre, 1 / spread, stretch, offset, last bucket).
 Grid = tuple[float, float, float, float, float]
 
+# (start, stop, groups, fp, tp, negatives, positives), then the values before and at start, and at and
+# after the run's last group. `groups` is 0 if the problem was given up.
+Solution = tuple[int, int, int, int, int, int, int, float, float, float, float]
+GIVEN_UP = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
+
 # The shapes that a positive set may take on a sorted column; the first two combine.
 ABOVE, BELOW, INSIDE = 1, 2, 4
 
 LANES = 64
+TINY = 256  # rows up to which a threshold is found without sorting any
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast

@@ -15,13 +15,15 @@ from .lanes import scratch
 _ONE = 0x3FF00000  # the upper half of the bits of 1.0
 _FARTHEST = 2.0**30 - 2**21  # the warp of a finite value
 _TRIAL_BUCKETS = 128
+_SAMPLE = 32
 
 
 @kernel
 def _warp(value: float, centre: float, density: float) -> Any:
     offset = (value - centre) * density
-    size = np.float32(np.int32(np.int32(np.float64(abs(offset) + 1.0).view(np.int64) >> 32) - _ONE))
-    return np.copysign(size, np.float32(offset))
+    upper = np.int32(np.float64(offset + np.copysign(1.0, offset)).view(np.int64) >> 32)
+    size = np.float32(np.int32((upper & 0x7FFFFFFF) - _ONE))
+    return np.copysign(size, np.int32(upper).view(np.float32))
 
 
 @kernel
@@ -42,13 +44,53 @@ def bucket_of(value: float, grid: Grid) -> Any:
 
 
 @kernel
+def _frame(centre: float, spread: float) -> tuple[float, float]:
+    """A finite centre and a positive density, whatever the data proposed."""
+    return centre if abs(centre) < np.inf else 0.0, 1 / spread if 1e-300 < spread < np.inf else 1.0
+
+
+@kernel
 def grid_over(low: float, high: float, centre: float, spread: float, buckets: int) -> Grid:
     """A grid that spreads [low, high] over all but the two end buckets."""
-    centre = centre if abs(centre) < np.inf else 0.0
-    density = 1 / spread if 1e-300 < spread < np.inf else 1.0
+    centre, density = _frame(centre, spread)
     first, last = np.float64(_warp(low, centre, density)), np.float64(_warp(high, centre, density))
     stretch = (buckets - 3) / (last - first + 1 if last > first else 1.0)
     return centre, density, stretch, 1.5 - first * stretch, buckets - 1.0
+
+
+@kernel
+def rough_grid(x: Any, buckets: int) -> Grid:
+    """A grid about the middle of 16 evenly spaced rows, for when `quick_grid` would be a quarter of the work."""
+    low = other_low = np.inf
+    high = other_high = -np.inf
+    for i in range(8):
+        value, other = x[np.uint64(2 * i * x.size >> 4)], x[np.uint64((2 * i + 1) * x.size >> 4)]
+        low, high = value if value < low else low, value if value > high else high
+        other_low, other_high = other if other < other_low else other_low, other if other > other_high else other_high
+    low, high = other_low if other_low > low else low, other_high if other_high < high else high  # drops an outlier
+    return *_frame((low + high) / 2, high - low), buckets * 0.65 / 2**20, buckets / 2, buckets - 1.0
+
+
+@kernel
+def _median(a: float, b: float, c: float) -> float:
+    low, high = (a, b) if a < b else (b, a)
+    return low if c < low else high if c > high else c
+
+
+@kernel
+def quick_grid(x: Any, buckets: int) -> Grid:
+    """A grid over the range of some evenly spaced rows, about a median that one outlier cannot move."""
+    sample = scratch(_SAMPLE, np.float64)
+    low = high = x[0]
+    for i in range(_SAMPLE):
+        sample[i] = value = x[np.uint64(i * x.size // _SAMPLE)]
+        low, high = value if value < low else low, value if value > high else high
+    centre = _median(_median(sample[1], sample[13], sample[25]), _median(sample[5], sample[17], sample[29]), sample[9])
+    spread = 2 * _median(abs(sample[3] - sample[19]), abs(sample[7] - sample[23]), abs(sample[11] - sample[27]))
+    spread = spread if spread > 0 else high - low
+    low, high = _median(low, centre - 64 * spread, centre), _median(high, centre + 64 * spread, centre)
+    margin = (high - low) / _SAMPLE
+    return grid_over(low - margin, high + margin, centre, spread, buckets)
 
 
 @kernel

@@ -16,7 +16,7 @@ _LONG_RUN = 32
 
 
 @kernel
-def _reorder(bits: int, flip: int) -> int:
+def reorder(bits: int, flip: int) -> int:
     """Sign and magnitude to two's complement, and back. Both zeros become one."""
     negative = (bits >> 63) & flip
     return (bits ^ negative) + (negative & 1)
@@ -27,11 +27,11 @@ def pack_labels(bits: Ints, labels: Flags, flip: int, keys: OutWords) -> int:
     """Keys of 63 bits and a label. Those of values below zero come first; returns their number."""
     below_zero = 0
     for i in range(bits.size):
-        keys[i] = _with_label(_reorder(bits[i], flip), labels[i])
-        below_zero += _reorder(bits[i], flip) < 0
+        keys[i] = _with_label(reorder(bits[i], flip), labels[i])
+        below_zero += reorder(bits[i], flip) < 0
     front, back = 0, bits.size - 1
     for i in range(bits.size if 0 < below_zero < bits.size else 0):
-        key = _reorder(bits[i], flip)
+        key = reorder(bits[i], flip)
         keys[np.uint64(front)] = keys[np.uint64(back)] = _with_label(key, labels[i])
         front += key < 0
         back -= key >= 0
@@ -50,7 +50,7 @@ def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, 
     for i in range(keys.size):
         positive[i] = keys[i] & np.uint64(1)
         negative[i] = 1 - positive[i]
-        keys[i] = np.uint64(_reorder(np.int64(keys[i] >> np.uint64(1)) | (_LOWEST if i < below_zero else 0), flip))
+        keys[i] = np.uint64(reorder(np.int64(keys[i] >> np.uint64(1)) | (_LOWEST if i < below_zero else 0), flip))
     groups = 0
     while groups + 1 < keys.size and keys[np.uint64(groups)] != keys[np.uint64(groups + 1)]:
         groups += 1  # rows before the first tie are groups already
@@ -67,15 +67,15 @@ def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, 
 @kernel
 def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> bool:
     """Keys of a value's leading bits and its row. Returns whether those bits are the whole value."""
-    low = high = _reorder(bits[0], flip)
+    low = high = reorder(bits[0], flip)
     for i in range(bits.size):
-        key = _reorder(bits[i], flip)
+        key = reorder(bits[i], flip)
         low, high = key if key < low else low, key if key > high else high
     shift, lost = np.uint64(0), np.uint64(0)
     while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
         shift += np.uint64(1)
     for i in range(bits.size):
-        offset = np.uint64(_reorder(bits[i], flip)) - np.uint64(low)
+        offset = np.uint64(reorder(bits[i], flip)) - np.uint64(low)
         keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
         lost |= offset ^ (offset >> shift << shift)
     return lost == 0
@@ -98,13 +98,13 @@ def unpack_order(
             continue
         for i in range(start + 1, stop + 1):
             row, j = order[i], i
-            while j > start and _reorder(bits[order[j - 1]], flip) > _reorder(bits[row], flip):
+            while j > start and reorder(bits[order[j - 1]], flip) > reorder(bits[row], flip):
                 order[j], j = order[j - 1], j - 1
             order[j] = row
             if i - j > _LONG_RUN:
                 return False
         for i in range(start, stop):
-            ends[i] = _reorder(bits[order[i]], flip) != _reorder(bits[order[i + 1]], flip)
+            ends[i] = reorder(bits[order[i]], flip) != reorder(bits[order[i + 1]], flip)
         start = stop + 1
     return True
 

@@ -1,7 +1,9 @@
-"""The passes of pruned ERM: count buckets, mark those that may hold an optimum, collect their rows.
+"""The passes of pruned ERM: count buckets, bound them, mark those that may hold an optimum, collect their rows.
 
 `table[2b + label]` is the weight of one label in bucket b, in units. An empty `weight` means one unit a row.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -29,36 +31,46 @@ from .lanes import compare, lowest_bit, prefetch, scratch
 from .tariffs import units
 
 _AHEAD = 512
-_BATCH = 128  # rows whose cells are computed in vectors before any is used
+_TWO_BATCHES = 2 * LANES
 _NARROW = 16  # marks that span no more buckets than this are not worth splitting
 _TILE = 2048  # rows of a row-major matrix that stay in cache while each column is read
 
 
 @kernel
+def _fetch_ahead(values: Any, start: int) -> None:
+    """Memory would idle during the scalar work on a batch."""
+    for line in range(0, LANES, 8):
+        prefetch(values, start + _AHEAD + line)
+
+
+@kernel
 def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid: Grid, table: OutInts) -> bool:
-    """Add the rows to `table`. Returns whether x holds a NaN."""
-    cells, masses = scratch(_BATCH, np.uint16), scratch(_BATCH, np.int64)
-    for start in range(0, x.size, _BATCH):
-        size = _BATCH if start + _BATCH < x.size else x.size - start
-        missing = False
+    """Add the rows to `table`. Returns whether x holds a NaN.
+
+    Vectors find one batch's cells while the previous batch is counted, so that neither waits for the other.
+    """
+    cells, masses = scratch(_TWO_BATCHES, np.uint16), scratch(_TWO_BATCHES, np.int64)
+    missing, waiting = False, 0
+    for start in range(0, x.size + LANES, LANES):
+        size = LANES if start + LANES < x.size else x.size - start
+        new, old = start & LANES, ~start & LANES
         for i in range(size):
             row = np.uint64(start + i)
             missing |= x[row] != x[row]
-            cells[i] = 2 * bucket_of(x[row], grid) + labels[row]
-        if missing:
-            return True
-        for ahead in range(start + _AHEAD, start + _AHEAD + size, 8):  # memory would idle during the counting
-            prefetch(x, ahead)
-            prefetch(weight if weight.size else x, ahead)
+            cells[np.uint64(new + i)] = 2 * bucket_of(x[row], grid) + labels[row]
+        _fetch_ahead(x, start)
         if weight.size == 0:
-            for i in range(size):
-                table[cells[i]] += 1
+            for i in range(waiting):
+                table[cells[np.uint64(old + i)]] += 1
         else:
+            _fetch_ahead(weight, start)
             for i in range(size):
-                masses[i] = units(weight[np.uint64(start + i)], tariff[1] if cells[i] & 1 else tariff[0])
-            for i in range(size):
-                table[cells[i]] += masses[i]
-    return False
+                row = np.uint64(start + i)
+                masses[np.uint64(new + i)] = units(weight[row], tariff[1] if labels[row] else tariff[0])
+            for i in range(waiting):
+                table[cells[np.uint64(old + i)]] += masses[np.uint64(old + i)]
+        waiting = size
+    return missing
 
 
 @kernel
@@ -78,53 +90,54 @@ def count_columns(x: Strided2, labels: Flags, weight: Floats, tariff: Tariff, gr
 
 
 @kernel
-def value_to_reach(table: Ints, buckets: int, tariff: Tariff, shape: int) -> int:
-    """A value that any optimum other than a constant reaches: the best at bucket edges, or just above
-    the constants."""
-    run = low = high = rise = 0
-    for b in range(buckets):
-        run += table[2 * b + 1] * tariff[3] - table[2 * b] * tariff[2]
-        low = run if run < low else low
-        high = run if run > high else high
-        rise = run - low if run - low > rise else rise
-    reach = run + 1 if run > 0 else 1
-    reach = run - low if shape & ABOVE and run - low > reach else reach
-    reach = high if shape & BELOW and high > reach else reach
-    return rise if shape == INSIDE and rise > reach else reach
+def bound_buckets(table: Ints, buckets: int, tariff: Tariff, shape: int, starts: OutInts, stops: OutInts) -> int:
+    """Write the most that a rule can be worth if it starts, or stops, in each bucket, over zeros in whole lanes.
+
+    Returns a value that any optimum other than a constant reaches: the best at bucket edges, or just above the
+    constants. Both neighbours of an optimal cut lie in buckets with a bound that reaches it.
+    """
+    above = _sweep(table, buckets, tariff, -1, shape == INSIDE, starts) if shape != BELOW else 0
+    below = _sweep(table, buckets, tariff, 1, shape == INSIDE, stops) if shape != ABOVE else 0
+    return above if above > below else below
+
+
+@kernel
+def _sweep(table: Any, buckets: int, tariff: Tariff, step: int, may_restart: bool, bounds: Any) -> int:
+    """Grow a run from one end. In the bucket where it ends, it at best takes every positive and no negative."""
+    total = run = hope = 0  # `run` restarts only at edges, and `hope` anywhere
+    reach, first = 1, 0 if step > 0 else buckets - 1
+    for i in range(buckets):
+        b = np.uint32(first + step * i)
+        gain, loss = table[2 * b + 1] * tariff[3], table[2 * b] * tariff[2]
+        bounds[b] = hope + gain
+        total += gain - loss
+        if may_restart:
+            run, hope = run + gain - loss if run + gain > loss else 0, gain + (hope - loss if hope > loss else 0)
+        else:
+            run = hope = total
+        reach = run if run > reach else reach
+    return reach if reach > total else total + 1
 
 
 @kernel
 def mark_buckets(
-    table: Ints, buckets: int, tariff: Tariff, shape: int, reach: int, live: OutFlags, atoms: OutFloats
+    starts: Ints, stops: Ints, buckets: int, reach: int, live: OutFlags, atoms: OutFloats
 ) -> tuple[int, int, int, int]:
-    """Mark each bucket in which a rule of value `reach` could start or stop, and clear its atom.
-
-    At best a rule takes all of the bucket's positives and none of its negatives. Reaching is enough, so
-    both neighbours of every optimal cut are marked. Returns two ranges of buckets that cover the marks.
-    """
-    run = deepest = 0
+    """Mark the buckets with a bound of at least `reach`, and clear their atoms. Returns two ranges that cover them."""
     for b in range(buckets):
-        gain, loss = table[2 * b + 1] * tariff[3], table[2 * b] * tariff[2]
-        deepest = run - loss if shape == INSIDE and run - loss < deepest else deepest
-        live[b] = (shape != ABOVE) & (run + gain - deepest >= reach)
-        run += gain - loss
-        atoms[b] = np.nan
-    highest = run
-    first = end = 0
-    for back in range(buckets):
-        b = np.uint32(buckets - 1 - back)
-        gain, loss = table[2 * b + 1] * tariff[3], table[2 * b] * tariff[2]
-        run -= gain - loss
-        highest = run + gain if shape == INSIDE and run + gain > highest else highest
-        live[b] |= (shape != BELOW) & (highest - (run - loss) >= reach)
-        after = (buckets - back) * np.int64(live[b])
-        end, first = after if after > end else end, after - 1 if after else first
-    gap_start = gap_stop = last = first
-    for b in range(first, end if end - first > _NARROW else first):
-        if live[np.uint32(b)]:
-            gap_start, gap_stop = (last, b) if b - last > gap_stop - gap_start else (gap_start, gap_stop)
-            last = b + 1
-    return first, gap_start, gap_stop, end
+        live[b], atoms[b] = (starts[b] >= reach) | (stops[b] >= reach), np.nan
+    first = gap_start = gap_stop = end = 0
+    for at in range(0, buckets, LANES):
+        marks = compare(starts, at, ">=", reach) | compare(stops, at, ">=", reach)
+        while marks:
+            b = at + lowest_bit(marks)
+            marks &= marks - 1
+            if end == 0:
+                first = gap_start = gap_stop = b
+            elif b - end > gap_stop - gap_start:
+                gap_start, gap_stop = end, b
+            end = b + 1
+    return (first, gap_start, gap_stop, end) if end - first > _NARROW else (first, first, first, end)
 
 
 @kernel
@@ -145,6 +158,7 @@ def collect_rows(
     for start in range(0, x.size, LANES):
         block, at = (x, start) if start + LANES <= x.size else (tail, 0)
         hits = compare(block, at, ">=", low) & compare(block, at, "<=", high)
+        _fetch_ahead(x, start)
         if ranges[1] < ranges[2]:
             hits &= compare(block, at, "<=", gap_low) | compare(block, at, ">=", gap_high)
         while hits:

@@ -134,18 +134,20 @@ def minimum(left: Lanes, right: Lanes) -> Lanes:
 def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -> Any:
     if not isinstance(relation, types.Literal):
         return None
-    floats = ir.VectorType(ir.DoubleType(), LANES)
+    real = values.dtype == types.float64
+    kind = ir.VectorType(ir.DoubleType(), LANES) if real else _vector(values.dtype.bitwidth)
 
     def build(b: Any, data: Any, at: Any, _: Any, item: Any) -> Any:
-        loaded = b.load(b.bitcast(b.gep(data, [at]), floats.as_pointer()), align=8)
-        return b.bitcast(b.fcmp_ordered(relation.literal_value, loaded, _broadcast(b, floats, item)), _WORD)
+        loaded = b.load(b.bitcast(b.gep(data, [at]), kind.as_pointer()), align=1)
+        holds = (b.fcmp_ordered if real else b.icmp_signed)(relation.literal_value, loaded, _broadcast(b, kind, item))
+        return b.bitcast(holds, _WORD)
 
-    return _emit(types.int64(values, types.int64, relation, types.float64), build)
+    return _emit(types.int64(values, types.int64, relation, values.dtype), build)
 
 
 @primitive(_lower_compare)
-def compare(values: Any, start: int, relation: str, limit: float) -> Any:
-    """A word with a bit for each of 64 floats from `start` on, set where `value relation limit` holds."""
+def compare(values: Any, start: int, relation: str, limit: Any) -> Any:
+    """A word with a bit for each of 64 floats or signed integers from `start` on: `value relation limit`."""
     holds = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge}[relation]
     return np.packbits(holds(values[start : start + LANES], limit), bitorder="little").view("<i8")[0]
 

@@ -27,6 +27,12 @@ def _scale_for(total: float) -> float:
 
 
 @kernel
+def _scale_for_rows(peak: int, rows: int) -> float:
+    """The same for any total of `rows` values, the largest of which has the bits `peak`."""
+    return _scale_for(np.int64(peak).view(np.float64)) / 2.0 ** math.frexp(float(rows))[1]
+
+
+@kernel
 def _simplest_ratio(first: float, second: float, limit: float) -> tuple[int, int]:
     """The simplest integers up to `limit` in the ratio first : second, to within rounding."""
     large, small = max(first, second), min(first, second)
@@ -47,31 +53,51 @@ def _simplest_ratio(first: float, second: float, limit: float) -> tuple[int, int
 
 
 @kernel
-def _class_weight(labels: Any, weight: Any, label: bool) -> tuple[float, float]:
-    """One label's total weight, whatever the row order, and a power of two that divides its weights.
+def all_positive(weight: Floats) -> bool:
+    """Whether every weight is finite and above zero."""
+    good = True
+    for i in range(weight.size):
+        good &= (weight[i] > 0) & (weight[i] < np.inf)
+    return good
 
-    The divisor is 0 if there is none on the grid.
+
+@kernel
+def _class_scales(labels: Any, weight: Any) -> tuple[float, float]:
+    """For each label, a grid on which its weights add up exactly."""
+    peak_negative = peak_positive = rows = positives = 0
+    for i in range(labels.size):
+        bits, mask = np.float64(abs(weight[i])).view(np.int64), -np.int64(labels[i])  # ordered as floats are
+        peak_negative = bits & ~mask if bits & ~mask > peak_negative else peak_negative
+        peak_positive = bits & mask if bits & mask > peak_positive else peak_positive
+        rows, positives = rows + (bits > 0), positives + (bits & mask > 0)
+    return _scale_for_rows(peak_negative, rows - positives), _scale_for_rows(peak_positive, positives)
+
+
+@kernel
+def _class_weights(labels: Any, weight: Any) -> tuple[float, float, float]:
+    """Each label's total weight, whatever the row order, and a power of two that divides every weight.
+
+    The divisor is 0 if there is none on the grids.
     """
-    count = peak = 0
+    negative = positive = negative_digits = positive_digits = rounded = 0
     if weight.size == 0:
         for i in range(labels.size):
-            count += int(labels[i] == label)
-        return float(count), 1.0
+            positive += np.int64(labels[i])
+        return float(labels.size - positive), float(positive), 1.0
+    scale_negative, scale_positive = _class_scales(labels, weight)
     for i in range(labels.size):
-        bits = np.float64(weight[i]).view(np.int64) & -np.int64(labels[i] == label)  # ordered as floats are
-        peak = bits if bits > peak else peak
-        count += int(bits > 0)
-    if count == 0:
-        return 0.0, np.inf
-    scale = _scale_for(np.int64(peak).view(np.float64)) / 2.0 ** math.frexp(float(count))[1]
-    total = digits = rounded = 0
-    for i in range(labels.size):
-        mass = weight[i] * np.float64(labels[i] == label)  # a conditional load would be far slower
-        whole = units(mass, scale)
-        total += whole
-        digits |= whole
-        rounded |= int(whole != mass * scale)
-    return total / scale, 0.0 if rounded else 2.0 ** lowest_bit(digits) / scale
+        scale, mask = scale_positive if labels[i] else scale_negative, -np.int64(labels[i])
+        whole = units(weight[i], scale)
+        negative, negative_digits = negative + (whole & ~mask), negative_digits | (whole & ~mask)
+        positive, positive_digits = positive + (whole & mask), positive_digits | (whole & mask)
+        rounded |= np.int64(whole != weight[i] * scale)
+    step = min(_step(negative_digits, scale_negative), _step(positive_digits, scale_positive))
+    return negative / scale_negative, positive / scale_positive, 0.0 if rounded else step
+
+
+@kernel
+def _step(digits: int, scale: float) -> float:
+    return 2.0 ** lowest_bit(digits) / scale if digits else np.inf
 
 
 @kernel
@@ -80,9 +106,8 @@ def choose_tariff(labels: Flags, weight: Floats, cost_fp: float, cost_fn: float,
 
     A scale of 0 reports that `balanced` lacks a class, and NaN that the total weight overflows.
     """
-    negative, step = _class_weight(labels, weight, False)
-    positive, other_step = _class_weight(labels, weight, True)
-    total, step = negative + positive, min(step, other_step)
+    negative, positive, step = _class_weights(labels, weight)
+    total = negative + positive
     if total == np.inf:
         return np.nan, np.nan, 1, 1
     if total == 0 or (balanced and min(negative, positive) == 0):
@@ -117,10 +142,10 @@ def choose_tariffs(
     labels: Flags2, weight: Floats2, index: Ints2, costs: Floats2, balanced: bool,
     scales: OutFloats2, prices: OutInts2,
 ) -> None:  # fmt: skip
-    """`choose_tariff` for each problem i, whose labels and weights are rows index[i, 1] and index[i, 2]."""
-    for i in range(index.shape[0]):
-        tariff = choose_tariff(labels[index[i, 1]], weight[index[i, 2]], costs[i, 0], costs[i, 1], balanced)
-        scales[i, 0], scales[i, 1], prices[i, 0], prices[i, 1] = tariff
+    """`choose_tariff` for each problem i, whose labels and weights are rows index[1, i] and index[2, i]."""
+    for i in range(index.shape[1]):
+        tariff = choose_tariff(labels[index[1, i]], weight[index[2, i]], costs[0, i], costs[1, i], balanced)
+        scales[0, i], scales[1, i], prices[0, i], prices[1, i] = tariff
 
 
 @kernel
@@ -141,10 +166,9 @@ def round_gains(gains: Floats, out: OutInts) -> float:
     for i in range(gains.size):
         bits = np.float64(abs(gains[i])).view(np.int64)
         peak = bits if bits > peak else peak
-    largest = np.int64(peak).view(np.float64)
-    if not largest < np.inf:
+    if not np.int64(peak).view(np.float64) < np.inf:
         return 0.0
-    scale = _scale_for(largest) / 2.0 ** math.frexp(float(gains.size))[1]
+    scale = _scale_for_rows(peak, gains.size)
     for i in range(gains.size):
         whole = units(abs(gains[i]), scale)
         out[i] = -whole if gains[i] < 0 else whole

@@ -1,0 +1,135 @@
+"""The best threshold on a column that fits in a few vectors.
+
+Buckets are bounded as in any pruned ERM. But a cut can be scored here in a few vector comparisons, so the rows
+that survive are tried one by one, and nothing is sorted.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import ABOVE, BELOW, GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
+from .buckets import bucket_of, rough_grid
+from .compiler import kernel
+from .grouping import reorder
+from .histogram import bound_buckets
+from .lanes import compare, count_bits, lowest_bit, scratch, splat, store
+
+_WORDS = TINY // LANES
+_CELLS = 2 * LANES
+_BURST = 8
+_TRIALS = TINY + _BURST
+_DEAREST = 2**38  # the price up to which a worth leaves 16 bits free
+_LAST_BIT = -(2**63)
+_FLOAT = _HIGHEST = 2**63 - 1
+
+
+@kernel
+def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: int, floor: int) -> Solution:
+    """`fit_small` for thresholds on at most TINY rows. It also gives up unless each weight is one unit or none."""
+    values, marks, cells = scratch(TINY, np.float64), scratch(TINY, np.int8), scratch(TINY, np.uint8)
+    table, starts, stops = scratch(_CELLS, np.int64), scratch(LANES, np.int64), scratch(LANES, np.int64)
+    positive, trials = scratch(_WORDS, np.int64), scratch(_TRIALS, np.uint8)
+    m = _copy_rows(x, labels, weight, tariff, values, marks)
+    if m == 0 or tariff[2] > _DEAREST or tariff[3] > _DEAREST:
+        return GIVEN_UP
+    words, buckets, positives = (m + LANES - 1) // LANES, 4 + m // 4 if m < 240 else LANES, 0
+    grid = rough_grid(x, buckets)
+    zeros = splat(np.int64(0))
+    store(table, 0, zeros), store(table, LANES, zeros), store(starts, 0, zeros), store(stops, 0, zeros)
+    for word in range(words):
+        positive[word] = compare(marks, word * LANES, "==", np.int8(1))
+        positives += count_bits(positive[word])
+        for lane in range(LANES):
+            i = np.uint64(word * LANES + lane)
+            cells[i] = 2 * bucket_of(values[i], grid) + marks[i]
+    for i in range(m):
+        table[cells[i]] += 1
+    reach = bound_buckets(table, buckets, tariff, shape, starts, stops)
+    reach, negatives = floor if floor > reach else reach, m - positives
+
+    taken = np.int64(positives * tariff[3] > negatives * tariff[2])
+    found = 0, taken, 1, taken * negatives, taken * positives, negatives, positives, 0.0, 0.0, 0.0, 0.0
+    for above in range(np.int64(shape != BELOW), np.int64(shape == ABOVE) - 1, -1):
+        bounds = starts if above else stops
+        live = compare(bounds, 0, ">=", reach)
+        if live:
+            count = _list_trials(cells, positive[:words], live, trials)
+            worth, tp, cut = _best_trial(values, positive[:words], trials[:count], tariff, above)
+            if worth >= reach:
+                reach, outside = worth + 1, _next_outside(values, words, cut, above)
+                fp = (tp * tariff[3] - worth) // tariff[2]
+                found = above, above + 1, 2, fp, tp, negatives, positives, outside, cut, cut, outside
+    return found
+
+
+@kernel
+def _copy_rows(x: Any, labels: Any, weight: Any, tariff: Tariff, values: Any, marks: Any) -> int:
+    """Copy the rows that have weight, and fill their last word with NaN. Returns their number, or 0 to give up."""
+    m, unfit = x.size, False
+    if weight.size:
+        m = 0
+        for i in range(x.size):
+            m += weight[i] != 0
+            unfit |= (weight[i] != 0) & ((weight[i] * tariff[0] != 1) | (weight[i] * tariff[1] != 1))
+    if unfit or m == 0:
+        return 0
+    for lane in range(LANES):
+        i = np.uint64((m - 1) // LANES * LANES + lane)
+        values[i], marks[i] = np.nan, 0
+    if m == x.size:
+        for i in range(m):
+            values[i], marks[i] = x[i], labels[i]
+            unfit |= x[i] != x[i]
+    else:
+        slot = i = 0
+        while slot < m:
+            values[np.uint64(slot)], marks[np.uint64(slot)] = x[np.uint64(i)], labels[np.uint64(i)]
+            unfit |= x[np.uint64(i)] != x[np.uint64(i)]
+            slot, i = slot + (weight[np.uint64(i)] != 0), i + 1
+    return 0 if unfit else m
+
+
+@kernel
+def _list_trials(cells: Any, positive: Any, live: int, trials: Any) -> int:
+    """List the positive rows of the live buckets: only at those can a best rule end. Returns their number."""
+    alive, count = scratch(LANES, np.int8), 0
+    for word in range(positive.size):
+        for lane in range(LANES):
+            alive[lane] = live >> (cells[np.uint64(word * LANES + lane)] >> 1) & 1
+        rows = positive[word] & compare(alive, 0, "==", np.int8(1))
+        slot, count = count, count + count_bits(rows)
+        while True:  # writing too many costs less than a loop whose end is mispredicted
+            for _ in range(_BURST):
+                trials[np.uint64(slot)] = word * LANES + lowest_bit(rows | _LAST_BIT)
+                rows, slot = rows & (rows - 1), slot + 1
+            if rows == 0:
+                break
+    return count
+
+
+@kernel
+def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff, above: int) -> tuple[int, int, float]:
+    """(worth, tp, value) of the best rule that ends at one of the trials. Ties go to the fewest positives."""
+    best = 0
+    for row in trials:
+        cut, tp, fp = values[row], 0, 0
+        for word in range(positive.size):
+            at = word * LANES
+            called = compare(values, at, ">=", cut) if above else compare(values, at, "<=", cut)
+            tp, fp = tp + count_bits(called & positive[word]), fp + count_bits(called & ~positive[word])
+        merit = (tp * tariff[3] - fp * tariff[2]) << 16 | (TINY - tp) << 8 | np.int64(row)  # compared without a branch
+        best = merit if merit > best else best
+    return best >> 16, TINY - (best >> 8 & 255), values[best & 255]
+
+
+@kernel
+def _next_outside(values: Any, words: int, cut: float, above: int) -> float:
+    """The nearest value that the cut leaves out. As integers, the search runs in vectors."""
+    mirror = above - 1
+    limit, nearest = reorder(np.float64(cut).view(np.int64), _FLOAT) ^ mirror, -_HIGHEST
+    for i in range(words * LANES):
+        key = reorder(np.float64(values[i]).view(np.int64), _FLOAT) ^ mirror
+        key = key if key < limit else -_HIGHEST
+        nearest = key if key > nearest else nearest
+    return np.int64(reorder(nearest ^ mirror, _FLOAT)).view(np.float64)
