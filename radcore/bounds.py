@@ -123,8 +123,8 @@ def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
     0.0295
     """
     k, rows = _trials(errors, m)
-    limit = _beta_quantile(k + 1, np.where(k < rows, rows - k, 1), _delta(delta), upper=True)
-    return _plain(np.where(k < rows, limit, 1.0))
+    limit = _beta_quantile(k + 1, rows - k + (k == rows), _delta(delta), upper=True)
+    return _plain(np.maximum(limit, k == rows))
 
 
 def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
@@ -134,8 +134,8 @@ def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
     0.9705
     """
     k, rows = _trials(errors, m)
-    limit = _beta_quantile(np.where(k > 0, k, 1), rows - k + 1, _delta(delta), upper=False)
-    return _plain(np.where(k > 0, limit, 0.0))
+    limit = _beta_quantile(k + (k == 0), rows - k + 1, _delta(delta), upper=False)
+    return _plain(limit * (k > 0))
 
 
 def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:
@@ -149,7 +149,7 @@ def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:
     tail, inverse = (special.betaincc, special.betainccinv) if upper else (special.betainc, special.betaincinv)
     points = np.asarray(inverse(a, b, level))
     missed = ~(np.abs(tail(a, b, points) - level) <= 1e-6 * level)
-    if missed.any():
+    if np.count_nonzero(missed):
         a, b, level = (np.broadcast_to(part, points.shape)[missed] for part in (a, b, level))
         low, high = np.zeros(len(a), np.int64), np.ones(len(a)).view(np.int64)
         for _ in range(62):
@@ -162,6 +162,6 @@ def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:
 
 def _trials(errors: Any, m: Any) -> tuple[Any, Any]:
     k, rows = _real(errors, "errors", 0), _real(m, "m", 1)
-    if (k > rows).any():
+    if np.count_nonzero(k > rows):
         raise ValueError("errors cannot be more than m")
     return k, rows

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from . import kernels
 from .chains import Chain
 from .classes import Thresholds
 from .cuts import cuts_between
@@ -19,6 +20,7 @@ from .inputs import Features, containers, options, read_sample
 from .inputs.containers import Array
 from .kernels.arrays import Tariff
 from .profiles import full_profile
+from .records import trusted
 from .refinement import float_cells, has_light_rows
 from .threads import interruptibly
 
@@ -103,15 +105,17 @@ class Curve:
         return cuts
 
     def _ratio(self, name: str) -> Array:
-        with np.errstate(invalid="ignore"):
-            return np.divide(*_RATIOS[name](*self._scaled_cells))
-
-    @property
-    def _scaled_cells(self) -> tuple[Array, ...]:
-        """The four counts, scaled by a power of two so that their products cannot overflow."""
-        if self._terms.scales is None:
-            return self._cells
-        return tuple(np.ldexp(cell, -np.frexp(self.tp[-1] + self.fp[-1])[1]) for cell in self._cells)
+        ratio, chain = _RATIOS[name], self._chain
+        if self._terms.scales is not None:
+            shift = -np.frexp(self.tp[-1] + self.fp[-1])[1]  # so that products of weights cannot overflow
+            with np.errstate(invalid="ignore"):
+                return np.divide(*ratio(*(np.ldexp(cell, shift) for cell in self._cells)))
+        # Both parts of a ratio are linear in (tp, fp), so three points fix them.
+        negatives, positives, out = chain.fp.item(-1), chain.tp.item(-1), np.empty(len(chain.fp))
+        a, b = ratio(0, 0, negatives, positives)
+        (a_tp, b_tp), (a_fp, b_fp) = ratio(1, 0, negatives, positives - 1), ratio(0, 1, negatives - 1, positives)
+        kernels.fill_ratio(chain.tp, chain.fp, (a, a_tp - a, a_fp - a), (b, b_tp - b, b_fp - b), out)
+        return out
 
     def best(
         self, objective: Any = "accuracy", *, recall: Any = None, specificity: Any = None, precision: Any = None
@@ -138,7 +142,8 @@ class Curve:
         index = self._chain.best(scores, allowed)
         if index is None:
             raise ValueError(f"the objective {objective!r} is undefined at every cut allowed; is a class absent?")
-        if objective in _RATIOS and not self._float_cells and self._chain.fp[-1] + self._chain.tp[-1] > _FLOATS_SUFFICE:
+        units = self._chain.fp.item(-1) + self._chain.tp.item(-1)
+        if units > _FLOATS_SUFFICE and objective in _RATIOS and not self._float_cells:
             close = (scores >= scores[index] - 1e-14) & (True if allowed is None else allowed)
             index = self._chain.best(np.zeros(len(self)), self._exactly_best(objective, close))
         return self[index or 0]
@@ -192,4 +197,10 @@ def curve(
     sample = read_sample(x, y, "column", weight, positive, cost_fp, cost_fn, balanced, nan_policy)
     chain = interruptibly(sample.m, lambda: Chain.of(full_profile(sample), shape))
     cells = interruptibly(4 * sample.m, float_cells, sample, chain) if has_light_rows(sample, 2**20) else None
-    return Curve(direction, chain, sample.features.schema(), Terms.of(sample), sample.tariff, cells)
+    fields = {
+        "_chain": chain,
+        "_schema": sample.features.schema(),
+        "_terms": Terms.of(sample),
+        "_tariff": sample.tariff,
+    }
+    return trusted(Curve, {"direction": direction, "_float_cells": cells, **fields})

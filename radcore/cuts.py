@@ -105,6 +105,8 @@ def limit(cut: Cut, dtype: np.dtype, zoned: bool, upward: bool) -> Any:
     if family not in (None, held := _family(dtype.kind, zoned)):
         raise TypeError(f"the rule compares {family}, but x holds {held}")
     if dtype.kind == "f":
+        if dtype.itemsize == 8 and type(value) is float:
+            return np.float64(value)
         with np.errstate(over="ignore"):
             nearest = dtype.type(value)
             if float(nearest) < value if upward else float(nearest) > value:

@@ -26,8 +26,9 @@ class Restriction(Sequence[Any]):
 
     size: int
     _member: Callable[[int], Any]
-    _labellings: Callable[[], Array] | None
-    _features: Features
+    _labellings: Callable[[Features], Array] | None
+    _m: int
+    _features: Features | None  # None if `to_array` is past its limit
 
     def __len__(self) -> int:
         if self.size > sys.maxsize:
@@ -52,21 +53,21 @@ class Restriction(Sequence[Any]):
 
     def to_array(self) -> Array:
         """Every labelling, as booleans of shape (size, m). More than 10⁹ cells are refused."""
-        m = self._features.m
-        if self.size * m > MAX_CELLS:
+        m = self._m
+        if self._features is None:
             raise ValueError(
                 f"{_count(self.size)} labellings of {m:,} rows are past the limit of {MAX_CELLS:,} cells; "
                 "index or iterate over the restriction instead"
             )
         if self._labellings is not None:
-            return interruptibly(self.size * m // 64, self._labellings)
+            return interruptibly(self.size * m // 64, self._labellings, self._features)
         labellings = np.empty((self.size, m), bool)
         for row, rule in zip(labellings, self):
             row[:] = apply(rule, self._features)
         return labellings
 
     def __repr__(self) -> str:
-        return f"Restriction(size={_count(self.size)}, m={self._features.m})"
+        return f"Restriction(size={_count(self.size)}, m={self._m})"
 
 
 def _count(size: int) -> str:
@@ -88,8 +89,9 @@ def restriction(hypotheses: Any, x: Any) -> Restriction:
     500000500001
     """
     own = adopt(hypotheses)
-    features = read_complete(x, own._layout).copy()
-    return Restriction(*interruptibly(features.m * features.d, own._list, features), features)
+    features = read_complete(x, own._layout)
+    listing = interruptibly(features.m * features.d, own._list, features)
+    return Restriction(*listing, features.m, features.copy() if listing.size * features.m <= MAX_CELLS else None)
 
 
 def growth(hypotheses: Any, m: int, *, d: int | None = None) -> int:

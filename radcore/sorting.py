@@ -49,7 +49,8 @@ def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:
     (bits, flip), block = _bits(keys), np.empty((3, len(keys)), np.int64)
     packed = block[0].view(np.uint64)
     below_zero = kernels.pack_labels(bits, labels, flip, packed)
-    packed[:below_zero].sort()
+    if below_zero:
+        packed[:below_zero].sort()
     packed[below_zero:].sort()
     groups = kernels.group_labels(packed, below_zero, flip, block[1], block[2])
     values = packed[:groups] ^ _TOP_BIT if keys.dtype.kind == "u" else packed[:groups].view(keys.dtype)

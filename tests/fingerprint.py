@@ -10,7 +10,12 @@ from .cases import column
 
 
 def results():
-    for m, shape, labels in [(300, "heavy tails", "step"), (2500, "float32", "noise"), (40_000, "int8", "bump")]:
+    for m, shape, labels in [
+        (70, "uniform", "clean"),
+        (300, "heavy tails", "step"),
+        (2500, "float32", "noise"),
+        (40_000, "int8", "bump"),
+    ]:
         x, y = column(m, shape, labels)
         weight, table = np.arange(m) % 7 / 10, np.stack([x, x[::-1]], axis=1)
         yield [rc.erm(own, x, y) for own in (rc.Thresholds("both"), rc.Intervals(), rc.Intervals(3))]
@@ -24,6 +29,8 @@ def results():
     for known in (rc.Piecewise([0.5], [0.2, 0.8]), rc.Population(x, y)):
         found = rc.scan([rc.Thresholds(), rc.Intervals(2)], known, 70, trials=4, rng=0)
         yield [found[name].tolist() for name in found.measures], found.sample(known, 70, 3)[0].tolist()
+    yield rc.evaluate(rc.Threshold(0.5), x, y), rc.curve(x, y).best("f1")
+    yield rc.representativeness(rc.Intervals(), x, y, rc.Piecewise([0.5], [0.2, 0.8]), two_sided=True)
     yield rc.bands(rc.curve(x, y)).recall_lower.tolist()
     yield str(rc.certify(rc.Thresholds(), x, y)), str(rc.select(table > 0, rng=0))
     yield list(rc.erm_many(rc.Thresholds(), x, [y, ~y], cost_fp=[1, 2.5])), rc.curve(x, y).cuts.tolist()

@@ -67,3 +67,14 @@ def test_sizes_past_a_machine_integer():
 def test_growth_needs_d_where_it_matters():
     with pytest.raises(ValueError, match="d="):
         rc.growth(rc.Stumps(), 10)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("m", [6, 40_000])
+def test_a_later_change_to_x_changes_nothing(name, m):
+    hypotheses, table, _ = CLASSES[name]
+    x = np.random.default_rng(0).random((m, 2) if table else m)
+    expected, found = rc.restriction(hypotheses, x.copy()), rc.restriction(hypotheses, x)
+    x[...] = 0
+    assert [found[i] for i in range(6)] == [expected[i] for i in range(6)]
+    assert m > 6 or (found.to_array() == expected.to_array()).all()

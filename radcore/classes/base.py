@@ -19,11 +19,14 @@ Tallied = tuple[Any, int, int, int, int]  # a rule, then fp, tp, negatives and p
 
 
 class Listing(NamedTuple):
-    """H_S: its size, its member at an index, and optionally a quick way to all its labellings."""
+    """H_S: its size, its member at an index, and optionally a quick way from the rows to all its labellings.
+
+    It outlives the call, so it holds a copy of any rows that its members need.
+    """
 
     size: int
     member: Callable[[int], Any]
-    labellings: Callable[[], Array] | None = None
+    labellings: Callable[[Features], Array] | None = None
 
 
 class SignMaximiser(NamedTuple):

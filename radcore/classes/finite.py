@@ -85,7 +85,7 @@ class Finite(Hypotheses):
     def _list(self, features: Features) -> Listing:
         packed = self._predictions(features).packed
         members = np.sort(np.unique(packed.view(f"V{packed[0].nbytes}"), return_index=True)[1])
-        return Listing(len(members), functools.partial(self._listed, features, members))
+        return Listing(len(members), functools.partial(self._listed, features.schema(), members))
 
     def _listed(self, features: Features, members: Array, index: int) -> Any:
         return self._member(features, int(members[index]))

@@ -101,10 +101,10 @@ class Intervals(Runs):
 
     def _list(self, features: Features) -> Listing:
         values = distinct_values(features.column(0))[0]
-        member = functools.partial(self._member, features, values)
-        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, features, values))
+        member = functools.partial(self._member, features.schema(), values)
+        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, values))
 
-    def _labellings(self, features: Features, values: Array) -> Array:
+    def _labellings(self, values: Array, features: Features) -> Array:
         u, cuts, parts = len(values), np.zeros((1, 0), np.int64), [np.zeros((1, features.m), bool)]
         for size in range(1, min(2 * self.k, u + 1) + 1):  # each set of cuts is a smaller set below its last cut
             counts = [math.comb(last, size - 1) for last in range(u + 1)]

@@ -41,10 +41,10 @@ class Stumps(Runs):
 
     def _list(self, features: Features) -> Listing:
         members = np.flatnonzero(_first_appearances(*features.sorted()))
-        member = functools.partial(self._member, features, members)
-        return Listing(len(members) + 2, member, functools.partial(self._labellings, features, members))
+        member = functools.partial(self._member, features.copy(), members)
+        return Listing(len(members) + 2, member, functools.partial(self._labellings, members))
 
-    def _labellings(self, features: Features, members: Array) -> Array:
+    def _labellings(self, members: Array, features: Features) -> Array:
         m, (chains, lasts) = features.m, np.divmod(members, max(features.m - 1, 1))
         labellings, places = np.zeros((len(members) + 2, m), bool), np.empty(m, np.min_scalar_type(m))
         labellings[1], edges = True, chains.searchsorted(np.arange(2 * features.d + 1))

@@ -57,8 +57,8 @@ class Thresholds(Runs):
 
     def _list(self, features: Features) -> Listing:
         values = distinct_values(features.column(0))[0]
-        member = functools.partial(self._member, features, values)
-        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, features, values))
+        member = functools.partial(self._member, features.schema(), values)
+        return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, values))
 
     def _run_at(self, index: Any, u: int) -> tuple[Any, Any]:
         """From all-negative to all-positive, and then for "both" the other rules below a cut."""
@@ -70,7 +70,7 @@ class Thresholds(Runs):
         neighbours = values[[start - 1, start, stop - 1, stop % u]].tolist()
         return self._rule(features, 0, (start, stop, u, 0, 0, 0, 0, *neighbours))
 
-    def _labellings(self, features: Features, values: Array) -> Array:
+    def _labellings(self, values: Array, features: Features) -> Array:
         starts, stops = self._run_at(np.arange(self._growth(len(values), 1)), len(values))
         if self.direction == "above":
             return labellings_from(features.column(0), values, np.where(stops, starts, len(values))[:, None])

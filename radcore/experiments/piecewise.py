@@ -14,6 +14,7 @@ from ..classes import Hypotheses
 from ..inputs import Sample, containers
 from ..inputs.containers import Array
 from ..inputs.features import ascending
+from ..kernels.arrays import UNIT
 from ..profiles import full_profile
 from ..rules import Constant, IntervalUnion, Lookup, Threshold, apply
 from .distributions import Distribution, Outcomes, gain_of_runs, workspaces
@@ -65,7 +66,7 @@ class Piecewise(Distribution):
         return f"Piecewise({list(self.edges)}, {list(self.p)}{marginal})"
 
     def _quantile_of(self, x: Array) -> Array:
-        return np.clip(x, 0, 1) if self.marginal is None else self.marginal.cdf(x)
+        return x.clip(0.0, 1.0) if self.marginal is None else self.marginal.cdf(x)
 
     def _value_at(self, quantile: Array) -> Array:
         return quantile if self.marginal is None else _inverse(self.marginal)(quantile)
@@ -98,15 +99,14 @@ class Piecewise(Distribution):
             _suprema(hypotheses, np.zeros((1, 1)))  # names the class, if that is the cause
             raise ValueError("x must be one column of numbers, as a Piecewise gives")
         points, negative, positive = full_profile(sample)
-        places = points.searchsorted(self.edges)
-        points, net = (
-            np.insert(points.astype(np.float64), places, self.edges),
-            np.insert(positive - negative, places, 0),
+        quantiles = np.ascontiguousarray(self._quantile_of(points.astype(np.float64, copy=False)))
+        nets, axes = (
+            np.subtract(positive, negative, out=positive),
+            np.empty((len(signs), 2 * len(points) + len(self.p)), np.int64),
         )
-        gains = np.empty(2 * len(points) + 1)  # stretches of the axis, with the points between them
-        gains[::2] = -np.diff(self._gain_below(points), prepend=0, append=self._gains[-1])
-        np.divide(net, sample.m, out=gains[1::2])
-        return _suprema(hypotheses, np.outer(signs, gains)) + signs * (self._positive - truth.mean())
+        positives = (sample.m + kernels.fill_axis(quantiles, nets, sample.m, self._knots, self._p, axes[0])) // 2
+        np.negative(axes[0], out=axes[1:])
+        return _suprema(hypotheses, axes) / UNIT + signs * (self._positive - positives / sample.m)
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         points, found = np.empty((len(trials), m)), []

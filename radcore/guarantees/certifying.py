@@ -6,6 +6,9 @@ import dataclasses
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from .. import kernels
 from ..chains import Chain
 from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
@@ -13,7 +16,7 @@ from ..fitting import fit_sample
 from ..inputs import Sample, options, read_features, read_sample
 from ..inputs.samples import TooFewRows
 from ..profiles import full_profile
-from ..rules import Rule, apply
+from ..rules import Rule, Threshold, apply
 from ..threads import interruptibly
 from . import anchors, limits, uniform
 from .brackets import uniform_mass
@@ -211,9 +214,8 @@ def evaluate(
     if not callable(rule):
         raise TypeError(f"the first argument must be a rule, a Fit or a function of x, not {type(rule).__name__}")
     features = rule._read(x) if isinstance(rule, Rule) else read_features(x, "any")
-    sample = read_sample(features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy)
-    predictions = rule._apply(sample.features) if isinstance(rule, Rule) else apply(rule, sample.features)
-    fit = make_fit(sample, rule, *sample.tally(predictions))
+    sample = read_sample(features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, True)
+    fit = make_fit(sample, rule, *_tally(rule, sample))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
     recall, specificity = (
         1 - limits.mass_upper(misses, int(hits + misses), alpha) if rates else None
@@ -226,3 +228,15 @@ def evaluate(
         fit, float(delta), "clopper-pearson", upper, upper >= largest, None, None, recall, specificity, rows, None,
         sample.costs, sample.balanced,
     )  # fmt: skip
+
+
+def _tally(rule: Any, sample: Sample) -> tuple[int, int, int, int]:
+    """For a sample whose x may still hold NaNs. A threshold on floats looks for them in its one pass."""
+    if type(rule) is Threshold and type(rule.cut) is float:
+        x = sample.features.column(0)
+        if x.dtype == np.float64 and x.flags.c_contiguous and x.flags.aligned:
+            span = (rule.cut, math.inf) if rule.direction == "above" else (-math.inf, rule.cut)
+            if (counts := kernels.tally_between(x, *span, sample.labels))[2] >= 0:
+                return counts
+    sample.features.require_complete()
+    return sample.tally(rule._apply(sample.features) if isinstance(rule, Rule) else apply(rule, sample.features))

@@ -55,6 +55,8 @@ GIVEN_UP = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 # The shapes that a positive set may take on a sorted column; the first two combine.
 ABOVE, BELOW, INSIDE = 1, 2, 4
 
+UNIT = 2.0**60  # a probability of 1, on the grid of integer gains
+
 LANES = 64
 TINY = 256  # rows up to which a threshold is found without sorting any
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast

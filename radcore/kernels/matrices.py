@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from .arrays import Flags, Flags2, Ints, OutInts
+from .arrays import Flags, Flags2, Floats, Ints, OutInts
 from .compiler import kernel
+from .lanes import scratch
+
+_PIECE = 2048
 
 
 @kernel
@@ -44,3 +47,19 @@ def tally(predictions: Flags, labels: Flags, units: Ints) -> tuple[int, int, int
             hits = np.uint16(hits + (predictions[row] & labels[row]))
         called, tp, positives, total = called + ones, tp + hits, positives + trues, labels.size
     return called - tp, tp, total - positives, positives
+
+
+@kernel
+def tally_between(x: Floats, low: float, high: float, labels: Flags) -> tuple[int, int, int, int]:
+    """`tally` of the rule low ≤ x ≤ high, in one read of x. The negatives are −1 if x holds a NaN."""
+    called, fp, tp, negatives, positives = scratch(_PIECE, np.bool_), 0, 0, 0, 0
+    for start in range(0, x.size, _PIECE):
+        values, missing = x[start : start + _PIECE], False
+        for i in range(values.size):
+            called[i] = (low <= values[i]) & (values[i] <= high)
+            missing |= values[i] != values[i]
+        if missing:
+            return 0, 0, -1, 0
+        more = tally(called, labels[start : start + _PIECE], scratch(1, np.int64)[:0])
+        fp, tp, negatives, positives = fp + more[0], tp + more[1], negatives + more[2], positives + more[3]
+    return fp, tp, negatives, positives

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, Ints2, OutFloats2, OutInts, OutInts2
+from .arrays import UNIT, Floats, Ints, Ints2, OutFloats2, OutInts, OutInts2
 from .compiler import kernel
 from .maximisers import best_run
 from .pairing import keep_tallest, pair_extremes
 from .sampling import draw_points
 from .searching import first_at_least
-
-_UNIT = 2.0**60  # a probability of 1, on the grid of integer gains
 
 
 @kernel
@@ -37,6 +35,28 @@ def _best(gains: Any, shape: int, k: int, work: Any, pairs: Any, ends: Any) -> i
 
 
 @kernel
+def fill_axis(points: Floats, nets: Ints, m: int, knots: Floats, p: Floats, axis: OutInts) -> int:
+    """The gains of L_D − L_S along the axis: a stretch of true mass, a point, a stretch, and so on.
+
+    `points` are ascending quantiles, and `nets` the positives less the negatives at each, of m rows in all.
+    `axis` has 2·points.size + p.size items. Returns the sum of `nets`.
+    """
+    row_mass, start, total = np.int64(UNIT / m), 0, 0
+    for piece in range(p.size):
+        stop = first_at_least(points, start, knots[piece + 1]) if piece + 1 < p.size else points.size
+        inside, net, part = points[start:stop], nets[start:stop], axis[2 * start + piece :]
+        last, slope = knots[piece], (1 - 2 * p[piece]) * UNIT
+        if inside.size:
+            part[0], part[1] = np.int64((inside[0] - last) * slope), net[0] * row_mass
+            total, last = total + net[0], inside[-1]
+        for i in range(inside.size - 1):
+            part[2 * i + 2], part[2 * i + 3] = np.int64((inside[i + 1] - inside[i]) * slope), net[i + 1] * row_mass
+            total += net[i + 1]
+        part[2 * inside.size], start = np.int64((knots[piece + 1] - last) * slope), stop
+    return total
+
+
+@kernel
 def piecewise_trials(
     seed: int, first_trial: int, knots: Floats, p: Floats, shape: int, k: int, work: OutInts2, pairs: OutInts2,
     points: OutFloats2, results: OutFloats2, ends: OutInts2,
@@ -46,25 +66,12 @@ def piecewise_trials(
     For n = 2m + p.size gains, the workspaces are `work` (4, n + 1) and `pairs` (n + 4, 2).
     """
     m = points.shape[1]
-    labels, axis, row_mass = work[0, :m], work[1, :-1], np.int64(_UNIT / m)
+    labels, axis = work[0, :m], work[1, :-1]
     for trial in range(points.shape[0]):
         draw_points(seed, first_trial + trial, knots, p, points[trial], labels)
-        start = net = 0
-        for piece in range(p.size):  # the axis alternates between a stretch of true mass and a point
-            stop, slope = first_at_least(points[trial], start, knots[piece + 1]), (1 - 2 * p[piece]) * _UNIT
-            inside, signs, part = points[trial, start:stop], labels[start:stop], axis[2 * start + piece :]
-            last = knots[piece]
-            if inside.size:
-                part[0], part[1] = np.int64((inside[0] - last) * slope), signs[0] * row_mass
-                net, last = net + signs[0], inside[-1]
-            for i in range(inside.size - 1):
-                gap, sign = inside[i + 1] - inside[i], signs[i + 1]
-                part[2 * i + 2], part[2 * i + 3] = np.int64(gap * slope), row_mass if sign > 0 else -row_mass
-                net += sign
-            part[2 * inside.size], start = np.int64((knots[piece + 1] - last) * slope), stop
-        positives = (m + net) // 2
+        positives = (m + fill_axis(points[trial], labels, m, knots, p, axis)) // 2
         results[trial, 0] = positives - _best(labels, shape, k, work, pairs, ends[trial])
-        results[trial, 1] = _best(axis, shape, k, work, pairs, ends[trial, :0]) / _UNIT - positives / m
+        results[trial, 1] = _best(axis, shape, k, work, pairs, ends[trial, :0]) / UNIT - positives / m
 
 
 @kernel

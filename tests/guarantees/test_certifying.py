@@ -177,3 +177,18 @@ def test_sample_size():
     assert rc.sample_size(rc.Stumps(), 1e-6, 0.05, d=3) > 10**12
     with pytest.raises(ValueError, match="no number of rows"):
         rc.sample_size(rc.AllFunctions(), 0.5, 0.05)
+
+
+@pytest.mark.parametrize("m", [1, 2048, 70_001])
+@pytest.mark.parametrize("direction", ["above", "below"])
+@pytest.mark.parametrize("shape", ["few values", "infinities", "float32", "strided", "byte-swapped"])
+def test_evaluate_counts_a_thresholds_errors_and_finds_a_nan(m, direction, shape):
+    x, y = column(m, shape)
+    for cut in (0.25, 0.5, 0, np.inf, -np.inf):
+        called = x >= cut if direction == "above" else x <= cut
+        fit = rc.evaluate(rc.Threshold(cut, direction), x, y).fit
+        assert [fit.tn, fit.fn, fit.fp, fit.tp] == np.bincount(2 * called + y, minlength=4).tolist()
+    x[-1] = np.nan
+    for rule in (rc.Threshold(0.5, direction), rc.Constant(True), np.isfinite):
+        with pytest.raises(ValueError, match=f"x has missing .* first at row {m - 1}"):
+            rc.evaluate(rule, x, y)
