@@ -236,7 +236,8 @@ def _tally(rule: Any, sample: Sample) -> tuple[int, int, int, int]:
         x = sample.features.column(0)
         if x.dtype == np.float64 and x.flags.c_contiguous and x.flags.aligned:
             span = (rule.cut, math.inf) if rule.direction == "above" else (-math.inf, rule.cut)
-            if (counts := kernels.tally_between(x, *span, sample.labels))[2] >= 0:
+            counts = kernels.tally_between(x, *span, sample.labels)
+            if counts[2] + counts[3] == sample.m:
                 return counts
     sample.features.require_complete()
     return sample.tally(rule._apply(sample.features) if isinstance(rule, Rule) else apply(rule, sample.features))

@@ -81,7 +81,7 @@ def store(array: Any, start: int, lanes: Lanes) -> None:
 
 def _broadcast(builder: Any, vector: Any, item: Any) -> Any:
     first = builder.insert_element(vector(None), item, _WORD(0))
-    return builder.shuffle_vector(first, first, _vector(32)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 def _lower_splat(_: Any, value: Any) -> Any:
@@ -134,13 +134,17 @@ def minimum(left: Lanes, right: Lanes) -> Lanes:
 def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -> Any:
     if not isinstance(relation, types.Literal):
         return None
-    real = values.dtype == types.float64
-    kind = ir.VectorType(ir.DoubleType(), LANES) if real else _vector(values.dtype.bitwidth)
+    real, bits = values.dtype == types.float64, values.dtype.bitwidth
+    width = 512 // bits  # any wider, and AVX2 spends longer narrowing the results than comparing
+    kind = ir.VectorType(ir.DoubleType() if real else ir.IntType(bits), width)
 
     def build(b: Any, data: Any, at: Any, _: Any, item: Any) -> Any:
-        loaded = b.load(b.bitcast(b.gep(data, [at]), kind.as_pointer()), align=1)
-        holds = (b.fcmp_ordered if real else b.icmp_signed)(relation.literal_value, loaded, _broadcast(b, kind, item))
-        return b.bitcast(holds, _WORD)
+        test, limits, word = b.fcmp_ordered if real else b.icmp_signed, _broadcast(b, kind, item), _WORD(0)
+        for lane in map(_WORD, range(0, LANES, width)):
+            loaded = b.load(b.bitcast(b.gep(data, [b.add(at, lane)]), kind.as_pointer()), align=1)
+            holds = b.bitcast(test(relation.literal_value, loaded, limits), ir.IntType(width))
+            word = b.or_(word, b.shl(b.zext(holds, _WORD), lane))
+        return word
 
     return _emit(types.int64(values, types.int64, relation, values.dtype), build)
 

@@ -4,9 +4,8 @@ import numpy as np
 
 from .arrays import Flags, Flags2, Floats, Ints, OutInts
 from .compiler import kernel
-from .lanes import scratch
 
-_PIECE = 2048
+_LOWER = 2**32 - 1
 
 
 @kernel
@@ -51,15 +50,10 @@ def tally(predictions: Flags, labels: Flags, units: Ints) -> tuple[int, int, int
 
 @kernel
 def tally_between(x: Floats, low: float, high: float, labels: Flags) -> tuple[int, int, int, int]:
-    """`tally` of the rule low ≤ x ≤ high, in one read of x. The negatives are −1 if x holds a NaN."""
-    called, fp, tp, negatives, positives = scratch(_PIECE, np.bool_), 0, 0, 0, 0
-    for start in range(0, x.size, _PIECE):
-        values, missing = x[start : start + _PIECE], False
-        for i in range(values.size):
-            called[i] = (low <= values[i]) & (values[i] <= high)
-            missing |= values[i] != values[i]
-        if missing:
-            return 0, 0, -1, 0
-        more = tally(called, labels[start : start + _PIECE], scratch(1, np.int64)[:0])
-        fp, tp, negatives, positives = fp + more[0], tp + more[1], negatives + more[2], positives + more[3]
-    return fp, tp, negatives, positives
+    """`tally` of the rule low ≤ x ≤ high, in one read of x. A NaN is in neither total."""
+    called = complete = 0  # each counts its negatives in the lower half and its positives in the upper
+    for row in range(x.size):
+        count = 1 + np.int64(labels[row]) * _LOWER
+        called += count if (low <= x[row]) & (x[row] <= high) else 0
+        complete += count if x[row] == x[row] else 0
+    return called & _LOWER, called >> 32, complete & _LOWER, complete >> 32
