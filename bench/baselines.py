@@ -74,11 +74,19 @@ def presorted_stump(order, gains):
 
 
 def many_thresholds(x, y):
-    """For rows without ties."""
-    order = x.argsort(axis=1)
-    order += np.arange(0, x.size, x.shape[1])[:, None]
-    sums = signs_of(y).take(order).cumsum(axis=1, dtype=np.int16)
-    return (x.shape[1] - sums[:, -1]) // 2 + np.minimum(0, sums.min(axis=1))
+    """For rows without ties. x is one row for each row of y, or one for all."""
+    order, m = x.argsort(), y.shape[1]
+    if x.ndim == 2:
+        order += np.arange(0, x.size, m)[:, None]
+    sums = signs_of(y).take(order, axis=None if x.ndim == 2 else 1).cumsum(axis=1, dtype=np.int16)
+    return (m - sums[:, -1]) // 2 + np.minimum(0, sums.min(axis=1))
+
+
+def many_costs(x, y, cost_fn):
+    _, tp, fp = curve(x, y)
+    losses = np.multiply.outer(cost_fn, (tp[0] - tp).astype(float))
+    losses += fp
+    return np.minimum(losses.min(axis=1), cost_fn * tp[0])
 
 
 def random_signs(rng, draws, m):

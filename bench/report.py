@@ -17,7 +17,7 @@ from .ratios import least_times, ratio_table
 from .records import ROOT, duration, run_benchmarks
 from .test_speed import peak_bytes
 
-FIRST_FIT = "import radcore as rc; rc.erm(rc.Thresholds(), [0.1, 0.2, 0.4], [0, 1, 1])"
+FIRST_FIT = "import numpy, radcore as rc; x = numpy.linspace(0, 1, {}); rc.erm(rc.Thresholds(), x, x > 0.6)"
 GROWTH = {
     "erm thresholds": (workloads.threshold, 10**6),
     "erm thresholds, alternating labels": (lambda m: workloads.threshold(m, "uniform", "alternating"), 10**6),
@@ -56,8 +56,8 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 
 ## Start-up
 
-The least of five new processes each. The fit has three rows; a first fit of a million rows compiles about a
-quarter longer. `sklearn.metrics` imports faster where pandas is not installed.
+The least of five new processes each. Each size of fit compiles its own kernels. `sklearn.metrics` imports faster
+where pandas is not installed, and the larger first fits can then miss their target.
 
 {startup}
 
@@ -101,11 +101,12 @@ def process_time(code, empty_cache=False):
 def startup_table():
     against = {name: process_time(f"import {name}") for name in ("numpy", "sklearn.metrics")}
     lines = ["| Work | Time | Against | Ratio (at most) |", "|---|---|---|---|"]
-    for work, seconds, rival, most in (
-        ("`import radcore`", process_time("import radcore"), "numpy", 1.5),
-        ("first fit, warm cache", process_time(FIRST_FIT), "sklearn.metrics", 1),
-        ("first fit, empty cache", process_time(FIRST_FIT, empty_cache=True), "sklearn.metrics", 4),
-    ):
+    works = [("`import radcore`", process_time("import radcore"), "numpy", 1.5)]
+    for cache, most in (("warm", 1), ("empty", 4)):
+        for m in (100, 10**4, 10**6):
+            seconds = process_time(FIRST_FIT.format(m), empty_cache=cache == "empty")
+            works.append((f"first fit of {m:,} rows, {cache} cache", seconds, "sklearn.metrics", most))
+    for work, seconds, rival, most in works:
         lines.append(f"| {work} | {duration(seconds)} | `import {rival}` | {seconds / against[rival]:.2f} ({most}) |")
     return "\n".join(lines)
 

@@ -189,9 +189,20 @@ def maximize(m, d):
     return Work(lambda: rc.maximize(rc.Stumps(), prepared, gains)[1], rivals, (prepared.sorted()[0], gains))
 
 
-def many(problems, m):
-    x, y = (part.reshape(problems, m) for part in column(problems * m))
+def many(problems, m, shape="uniform", labels="step"):
+    x, y = (part.reshape(problems, m) for part in column(problems * m, shape, labels))
     return Work(lambda: rc.erm_many(H, x, y).loss, {"numpy": partial(baselines.many_thresholds, x, y)}, (x, y))
+
+
+def many_labellings(problems, m):
+    x = column(m)[0]
+    y = np.random.default_rng(1).random((problems, m)) < np.where(x > 0.6, 0.8, 0.2)
+    return Work(lambda: rc.erm_many(H, x, y).loss, {"numpy": partial(baselines.many_thresholds, x, y)}, (y,))
+
+
+def many_costs(problems, m):
+    (x, y), costs = column(m), np.linspace(0.1, 10, problems)
+    return Work(lambda: rc.erm_many(H, x, y, cost_fn=costs).loss, {"numpy": partial(baselines.many_costs, x, y, costs)})
 
 
 def prepare(m, d):
@@ -227,6 +238,11 @@ add("maximize prepared stumps 1e3 x 20", maximize, 1000, 20)
 add("maximize prepared stumps 1e5 x 20", maximize, 10**5, 20, numpy=4)
 add("erm_many 1e4 problems of 100", many, 10**4, 100, numpy=3)
 add("erm_many 1e3 problems of 1,000", many, 1000, 1000)
+add("erm_many 1e4 problems of 100, heavy tails", many, 10**4, 100, "heavy tails")
+add("erm_many 1e4 problems of 100, noise labels", many, 10**4, 100, "uniform", "noise")
+for problems, m in ((10**4, 100), (100, 10**4)):
+    add(f"erm_many {size(problems)} labellings of one x of {size(m)}", many_labellings, problems, m)
+    add(f"erm_many {size(problems)} costs on one sample of {size(m)}", many_costs, problems, m)
 add("prepare 1e5 x 20", prepare, 10**5, 20)
 add("curve and best F1 1e3", best_f1, 1000)
 add("curve and best F1 1e6", best_f1, 10**6)
@@ -391,6 +407,15 @@ def tuner(m):
 
 for labels in ("step", "noise", "alternating"):
     add(f"certify thresholds 1e6, {labels} labels", certify, 10**6, labels, numpy=0.5)
+for name, build in (
+    ("erm memoriser", memoriser),
+    ("apply a rule", apply_rule),
+    ("rademacher exact thresholds", exact_complexity),
+    ("restriction", restriction),
+    ("representativeness", representativeness),
+    ("evaluate", evaluate),
+):
+    add(f"{name} 1e3", build, 1000)
 add("certify_groups, flights by carrier", certify_groups, numpy=0.5)
 add("evaluate 1e6", evaluate, 10**6)
 add("bands 1e6", bands, 10**6)

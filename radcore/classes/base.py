@@ -61,6 +61,10 @@ class Hypotheses:
         """If every rule is a threshold: the (column, direction) of each nested family, in the order of ties."""
         return []
 
+    def _rule(self, features: Features, column: int, solution: Any) -> Any:
+        """If `_shape` is set: the rule of a `pruning.Solution`. Of `features` it needs no rows."""
+        raise NotImplementedError
+
     def _families(self, d: int) -> int | None:
         """If `_erm_within` is provided: into how many nested families, fixed in advance, the rules fall."""
         return len(self._chains(d)) or None

@@ -30,7 +30,6 @@ class Runs(Hypotheses):
         return (self._rule(sample.features, column, solution),) + solution[3:7]  # noqa: RUF005
 
     def _rule(self, features: Features, column: int, solution: Any) -> Rule:
-        """The rule of a `pruning.Solution`. Of `features` it needs the dtypes and names, and no rows."""
         start, stop, size, _, _, _, _, before, first, last, after = solution
         if start == stop or stop - start == size:
             return ALWAYS if stop else NEVER

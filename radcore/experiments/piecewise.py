@@ -109,13 +109,14 @@ class Piecewise(Distribution):
         return _suprema(hypotheses, axes) / UNIT + signs * (self._positive - positives / sample.m)
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
-        points, found = np.empty((len(trials), m)), []
-        work = workspaces(2 * m + len(self.p))
-        for shape, k in runs:
-            results, ends = np.empty((len(trials), 2)), np.empty((len(trials), 2 * min(k, m)), np.int64)
-            kernels.piecewise_trials(seed, trials.start, self._knots, self._p, shape, k, *work, points, results, ends)
-            risk = self._positive - gain_of_runs(ends, points, self._gains[-1], self._gain_between)
-            found.append(Outcomes(results[:, 0] / m, risk.clip(0, 1), results[:, 1] + self._positive))
+        edges = np.cumsum([0, *(2 * min(k, m) for _, k in runs)], dtype=np.int64)
+        layout, work = np.column_stack([runs, edges[:-1], edges[1:]]), workspaces(2 * m + len(self.p))
+        points, results = np.empty((len(trials), m)), np.empty((len(trials), 2 * len(runs)))
+        ends, found = np.empty((len(trials), edges[-1]), np.int64), []
+        kernels.piecewise_trials(seed, trials.start, self._knots, self._p, layout, *work, points, results, ends)
+        for own, errors, deviation in zip(np.split(ends, edges[1:-1], axis=1), results.T[::2], results.T[1::2]):
+            risk = self._positive - gain_of_runs(own, points, self._gains[-1], self._gain_between)
+            found.append(Outcomes(errors / m, risk.clip(0, 1), deviation + self._positive))
         return found
 
     def _gain_between(self, negative: Array, positive: Array, stops: Array) -> Array:

@@ -70,8 +70,6 @@ class Certificate:
         return statements
 
     def _assumption(self) -> str:
-        text = f"This assumes that these {self.fit.m:,} rows are independent, and that new rows are drawn like them"
-        if self.fit.omitted:
-            text += f" and complete ({self.fit.omitted:,} with missing values were omitted)"
+        text = wording.assumption(self.fit.m, self.fit.omitted)
         chosen = "The rule" if self.hypotheses is None else "The class of rules"
-        return f"{text}.\n{chosen}, and any model behind x, must have been chosen without these rows."
+        return f"{text}\n{chosen}, and any model behind x, must have been chosen without these rows."

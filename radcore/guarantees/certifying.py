@@ -140,7 +140,7 @@ def _certify_class(hypotheses: Hypotheses, request: Request, sample: Sample) -> 
     elif alpha.walk and len(chains) == 1:  # anchoring sorts every row anyway
         chain = Chain.of(full_profile(sample), chains[0][1])
         solution = chain.solution(chain.best(chain.values_at(sample.tariff)) or 0)
-        fit = make_fit(sample, hypotheses._rule(sample.features, 0, solution), *solution[3:7])  # type: ignore[attr-defined]
+        fit = make_fit(sample, hypotheses._rule(sample.features, 0, solution), *solution[3:7])
     else:
         fit = fit_sample(hypotheses, sample)
 

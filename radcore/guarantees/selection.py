@@ -47,7 +47,6 @@ class Selection:
 
     def __str__(self) -> str:
         winner = f"model {self.best}" if self.name is None else str(self.name)
-        complete = f" and complete ({self.omitted:,} with missing values were omitted)" if self.omitted else ""
         return (
             f"The best of {self.models:,} models on these rows is {winner}, with mean loss {self.risk:.4g}. "
             f"With {wording.confidence(self.delta)} confidence, all of this holds:\n"
@@ -55,8 +54,7 @@ class Selection:
             f"- No other model does more than {wording.figure(self.excess_upper, True)} better.\n"
             f"Bootstrap estimates, not guarantees: its score flatters it by about {self.optimism:.2g}, "
             f"and {len(self.contenders):,} of the models could have won.\n"
-            f"This assumes that these {self.m:,} rows are independent, and that new rows are drawn like "
-            f"them{complete}. Every model must have been made without these rows."
+            f"{wording.assumption(self.m, self.omitted)} Every model must have been made without these rows."
         )
 
 

@@ -1,4 +1,4 @@
-"""Numbers for sentences, rounded so that a statement only gets weaker."""
+"""Parts of sentences. Numbers are rounded so that a statement only gets weaker."""
 
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
@@ -24,6 +24,12 @@ def percent(value: float, up: bool, digits: int = 3) -> str:
 def confidence(delta: float) -> str:
     sure = _EXACT.subtract(1, Decimal(repr(delta))).scaleb(2, _EXACT)
     return f"{_EXACT.normalize(Decimal(_rounded(sure, 3 - math.floor(math.log10(delta)), False))):f}%"
+
+
+def assumption(m: int, omitted: int) -> str:
+    alike = f"these {m:,} rows are independent, and that new rows are drawn like them"
+    complete = f" and complete ({omitted:,} with missing values {'was' if omitted == 1 else 'were'} omitted)"
+    return f"This assumes that {alike if m > 1 else 'new rows are drawn like this one'}{complete if omitted else ''}."
 
 
 def interval(low: Cut, high: Cut) -> str:

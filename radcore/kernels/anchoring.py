@@ -1,8 +1,9 @@
 """The walk of the anchored bound, outward from the chosen cut on one side. See docs/theory.md.
 
 At j positions out, the chosen cut has created a(j) errors and removed b(j), both rising with j. A row of
-`terms` is (ln weight, λ/c_a, ln(1 − λ), ln(1 + λc_b/c_a)). The mixture falls with a and rises with b, so
-one evaluation at a block's worst corner can clear the whole block; blocks double while that works.
+`terms` is (ln weight, λ/c_a, ln(1 − λ), ln(1 + λc_b/c_a)). The mixture falls with a, and rises with b
+and with the rows not passed, even though those also raise the limit on their mass. So one evaluation at a block's
+worst corner can clear the whole block; blocks double while that works.
 """
 
 import math

@@ -58,10 +58,11 @@ def fill_axis(points: Floats, nets: Ints, m: int, knots: Floats, p: Floats, axis
 
 @kernel
 def piecewise_trials(
-    seed: int, first_trial: int, knots: Floats, p: Floats, shape: int, k: int, work: OutInts2, pairs: OutInts2,
+    seed: int, first_trial: int, knots: Floats, p: Floats, runs: Ints2, work: OutInts2, pairs: OutInts2,
     points: OutFloats2, results: OutFloats2, ends: OutInts2,
 ) -> None:  # fmt: skip
-    """Draw `points` as quantiles, and set results[t] = (errors, sup (L_D − L_S) − P(y = 1)).
+    """Draw `points` as quantiles. For class c, whose row of `runs` is (shape, k, start, stop), write its rule
+    to ends[t, start:stop], and set results[t, 2c : 2c + 2] = (errors, sup (L_D − L_S) − P(y = 1)).
 
     For n = 2m + p.size gains, the workspaces are `work` (4, n + 1) and `pairs` (n + 4, 2).
     """
@@ -70,8 +71,10 @@ def piecewise_trials(
     for trial in range(points.shape[0]):
         draw_points(seed, first_trial + trial, knots, p, points[trial], labels)
         positives = (m + fill_axis(points[trial], labels, m, knots, p, axis)) // 2
-        results[trial, 0] = positives - _best(labels, shape, k, work, pairs, ends[trial])
-        results[trial, 1] = _best(axis, shape, k, work, pairs, ends[trial, :0]) / UNIT - positives / m
+        for c in range(runs.shape[0]):
+            shape, k, own = runs[c, 0], runs[c, 1], ends[trial, runs[c, 2] : runs[c, 3]]
+            results[trial, 2 * c] = positives - _best(labels, shape, k, work, pairs, own)
+            results[trial, 2 * c + 1] = _best(axis, shape, k, work, pairs, own[:0]) / UNIT - positives / m
 
 
 @kernel

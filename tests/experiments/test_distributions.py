@@ -120,3 +120,11 @@ def test_either_label_may_be_the_positive_one(first, second):
         assert rc.representativeness(both, x, y, known) == 0
         assert set(zip(*known.sample(50, 0))) == set(zip(x, y))
         assert rc.scan([both, rc.AllFunctions()], known, 60, trials=2, rng=0)["true_risk"].max() == 0
+
+
+def test_representativeness_of_points_outside_the_support():
+    known, both = rc.Piecewise([0.5], [0, 1]), rc.Thresholds("both")
+    # x >= 2.5 gets every row right, and every positive of the distribution wrong.
+    assert rc.representativeness(rc.Thresholds(), [-np.inf, 1, 2, 3], [0, 0, 0, 1], known) == 0.5
+    # x <= 0.5 gets every row right, and the whole distribution wrong.
+    assert rc.representativeness(both, [-3, 0, 1, np.inf], [1, 1, 0, 0], known) == 1

@@ -144,12 +144,18 @@ LARGE = rc.Population(*column(20_000, "few values"))
 GRID = {"classes": H, "distributions": [LARGE, STEP], "m": [2000, 5000], "trials": 8000, "rng": 0}
 
 
-def test_processes_give_the_same_table_and_get_a_population_about_once():
-    expected = rc.scan(**GRID)
-    with concurrent.futures.ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        counting = Counting(pool)
+def check_deliveries(executor):
+    """The engine may hand the population to a worker that has it already, so one scan's count is a matter of luck."""
+    expected, scans = rc.scan(**GRID), [Counting(executor) for _ in range(7)]
+    for counting in scans:
         assert rc.scan(**GRID, executor=counting) == expected
-    assert 1 <= counting.heavy <= 4 < 30 < counting.blocks
+        assert counting.blocks > 30
+    assert 1 <= np.median([counting.heavy for counting in scans]) <= 4
+
+
+def test_processes_give_the_same_table_and_get_a_population_about_once():
+    with concurrent.futures.ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        check_deliveries(pool)
 
 
 def test_a_dask_cluster_that_loses_a_worker(tmp_path):
@@ -164,8 +170,6 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
     risky = {**GRID, "m": 500, "trials": 600, "measures": ["excess", fatal_once]}
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
-        counting = Counting(client.get_executor())
-        assert rc.scan(**GRID, executor=counting) == rc.scan(**GRID)
-        assert 1 <= counting.heavy <= 4
+        check_deliveries(client.get_executor())
         assert rc.scan(**risky, executor=client) == rc.scan(**risky)
     assert marker.exists()

@@ -192,3 +192,8 @@ def test_evaluate_counts_a_thresholds_errors_and_finds_a_nan(m, direction, shape
     for rule in (rc.Threshold(0.5, direction), rc.Constant(True), np.isfinite):
         with pytest.raises(ValueError, match=f"x has missing .* first at row {m - 1}"):
             rc.evaluate(rule, x, y)
+
+
+def test_one_row_reads_as_one():
+    text = str(rc.certify(H, [1, np.nan], [0, 1], nan_policy="omit"))
+    assert "new rows are drawn like this one and complete (1 with missing values was omitted)." in text
