@@ -46,7 +46,7 @@ def erm_many(
     batch = read_batch(x, y, own._layout, weight, positive, cost_fp, cost_fn, balanced, nan_policy)
     solved = _solve_together(own, batch, threads) if own._shape and batch.count and batch.m <= pruning.SMALL else None
     remaining = np.arange(batch.count) if solved is None else np.flatnonzero(~solved.done)
-    if remaining.size:
+    if solved is None or remaining.size:
         batch.require_complete()
     if solved is None:
         whole = all(cost.dtype.kind == "i" for cost in batch.costs) and not (batch.weighted or batch.balanced)
@@ -89,7 +89,7 @@ class _Solved:
             return loss_and_risk(*cells, self.costs, self.balanced)
 
     def fit(self, i: int) -> Fit:
-        solution = *self.counts[:, i].tolist(), *self.neighbours[i].tolist()
+        solution = *self.counts[:, i].tolist(), *self.neighbours[:, i].tolist()
         rule = self.hypotheses._rule(self.schema, int(self.columns[i]), solution)
         costs = self.costs[0].item(i), self.costs[1].item(i)
         scales = tuple(self.scales[:, i].tolist()) if self.weighted else None

@@ -124,7 +124,7 @@ def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
     """
     k, rows = _trials(errors, m)
     limit = _beta_quantile(k + 1, rows - k + (k == rows), _delta(delta), upper=True)
-    return _plain(np.maximum(limit, k == rows))
+    return _plain(np.maximum(limit, k == rows))  # 1 if every row is an error
 
 
 def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
@@ -135,7 +135,7 @@ def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
     """
     k, rows = _trials(errors, m)
     limit = _beta_quantile(k + (k == 0), rows - k + 1, _delta(delta), upper=False)
-    return _plain(limit * (k > 0))
+    return _plain(limit * (k > 0))  # 0 if none is
 
 
 def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:

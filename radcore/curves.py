@@ -143,7 +143,7 @@ class Curve:
         if index is None:
             raise ValueError(f"the objective {objective!r} is undefined at every cut allowed; is a class absent?")
         units = self._chain.fp.item(-1) + self._chain.tp.item(-1)
-        if units > _FLOATS_SUFFICE and objective in _RATIOS and not self._float_cells:
+        if units > _FLOATS_SUFFICE and not callable(objective) and objective in _RATIOS and not self._float_cells:
             close = (scores >= scores[index] - 1e-14) & (True if allowed is None else allowed)
             index = self._chain.best(np.zeros(len(self)), self._exactly_best(objective, close))
         return self[index or 0]
@@ -198,9 +198,7 @@ def curve(
     chain = interruptibly(sample.m, lambda: Chain.of(full_profile(sample), shape))
     cells = interruptibly(4 * sample.m, float_cells, sample, chain) if has_light_rows(sample, 2**20) else None
     fields = {
-        "_chain": chain,
-        "_schema": sample.features.schema(),
-        "_terms": Terms.of(sample),
-        "_tariff": sample.tariff,
-    }
-    return trusted(Curve, {"direction": direction, "_float_cells": cells, **fields})
+        "direction": direction, "_chain": chain, "_schema": sample.features.schema(), "_terms": Terms.of(sample),
+        "_tariff": sample.tariff, "_float_cells": cells,
+    }  # fmt: skip
+    return trusted(Curve, fields)

@@ -74,7 +74,7 @@ def solve(sample: Sample, shape: int) -> tuple[int, Any]:
 
 
 class Solutions(NamedTuple):
-    """Problem i's best column is columns[i], and its `Solution` is counts[:, i] and then neighbours[i]."""
+    """Problem i's best column is columns[i], and its `Solution` is counts[:, i] and then neighbours[:, i]."""
 
     columns: Array
     counts: Array
@@ -92,7 +92,7 @@ def solve_many(
 ) -> Solutions:  # fmt: skip
     """Small problems, laid out as `kernels.fit_batch` takes them. One that was given up has no groups."""
     count, step = index.shape[1], max(1, _STRIDE // 8 // (x.shape[1] * d))
-    found = Solutions(np.empty(count, np.int64), np.empty((7, count), np.int64), np.empty((count, 4)))
+    found = Solutions(np.empty(count, np.int64), np.empty((7, count), np.int64), np.empty((4, count)))
 
     def solve_part(start: int) -> None:
         kernels.fit_batch(start, min(start + step, count), x, d, labels, weight, index, shape, *tariffs, *found)
@@ -109,6 +109,7 @@ def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor
         x = exact_floats(column)
     if x is not None:
         problem = x, sample.labels, sample.weight, sample.tariff, shape, floor
+        # Choosing here, and not in a kernel, lets a first call compile only one of the two.
         if sample.m <= TINY and shape != INSIDE and sample.scales is None and (found := kernels.fit_tiny(*problem))[2]:
             return found
         if (found := kernels.fit_small(*problem))[2]:

@@ -89,9 +89,12 @@ def restriction(hypotheses: Any, x: Any) -> Restriction:
     500000500001
     """
     own = adopt(hypotheses)
-    features = read_complete(x, own._layout)
-    listing = interruptibly(features.m * features.d, own._list, features)
-    return Restriction(*listing, features.m, features.copy() if listing.size * features.m <= MAX_CELLS else None)
+    given = read_complete(x, own._layout)
+    features = given if own._lists_by_value else given.copy()
+    listing = interruptibly(given.m * given.d, own._list, features)
+    if listing.size * given.m > MAX_CELLS:
+        return Restriction(*listing, given.m, None)
+    return Restriction(*listing, given.m, given.copy() if features is given else features)
 
 
 def growth(hypotheses: Any, m: int, *, d: int | None = None) -> int:

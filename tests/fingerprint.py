@@ -29,6 +29,7 @@ def results():
     for known in (rc.Piecewise([0.5], [0.2, 0.8]), rc.Population(x, y)):
         found = rc.scan([rc.Thresholds(), rc.Intervals(2)], known, 70, trials=4, rng=0)
         yield [found[name].tolist() for name in found.measures], found.sample(known, 70, 3)[0].tolist()
+    yield rc.split_gap(rc.Thresholds(), [1.0, 2, 3, 4], [0, 0, 1, 1], splits=6, rng=1).values.tolist()
     yield rc.evaluate(rc.Threshold(0.5), x, y), rc.curve(x, y).best("f1")
     yield rc.representativeness(rc.Intervals(), x, y, rc.Piecewise([0.5], [0.2, 0.8]), two_sided=True)
     yield rc.bands(rc.curve(x, y)).recall_lower.tolist()

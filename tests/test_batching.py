@@ -77,3 +77,16 @@ def test_one_nan_in_a_stack_is_found_on_every_path(name, m, dtype):
     x.reshape(-1)[-1] = np.nan
     with pytest.raises(ValueError, match=rf"x has missing .* 1 row, first at row {m - 1} of problem \(1, 2\)"):
         rc.erm_many(hypotheses, x, np.arange(m) % 2)
+    with pytest.raises(ValueError, match="x has missing"):
+        rc.erm_many(hypotheses, x, np.arange(m) % 2, cost_fp=np.ones((0, 1, 1)))
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("gap", ["x", "y", "weight", "zero", "no weights"])
+def test_memory_order_changes_nothing(name, gap):
+    (hypotheses, table, _), rng = CLASSES[name], np.random.default_rng(0)
+    given = {"x": rng.random((3, 9, 2) if table else (3, 9)), "y": rng.random((3, 9)).round()}
+    given |= {} if gap == "no weights" else {"weight": rng.random((3, 9))}
+    given[{"zero": "weight", "no weights": "x"}.get(gap, gap)][1, 4] = 0 if gap == "zero" else np.nan
+    turned = {key: np.asfortranarray(values) for key, values in given.items()}
+    assert rc.erm_many(hypotheses, **turned, nan_policy="omit") == rc.erm_many(hypotheses, **given, nan_policy="omit")

@@ -2,6 +2,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,3 +79,9 @@ def test_a_later_change_to_x_changes_nothing(name, m):
     x[...] = 0
     assert [found[i] for i in range(6)] == [expected[i] for i in range(6)]
     assert m > 6 or (found.to_array() == expected.to_array()).all()
+
+
+def test_a_users_rule_is_given_a_copy_of_the_frame():
+    frame = pd.DataFrame({"a": [1.0, 2.0]})
+    assert rc.restriction(rc.Finite([lambda rows: rows.pop("a") > 1]), frame).size == 1
+    assert list(frame) == ["a"]

@@ -60,7 +60,7 @@ class AllFunctions(Hypotheses):
 
     def _list(self, features: Features) -> Listing:
         members = row_groups(features.columns())[1]
-        return Listing(2 ** len(members), functools.partial(_subset, features.copy(), members))
+        return Listing(2 ** len(members), functools.partial(_subset, features, members))
 
     def _growth(self, m: int, d: int | None) -> int:
         check_rows(m, "the sample")

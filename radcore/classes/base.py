@@ -19,10 +19,7 @@ Tallied = tuple[Any, int, int, int, int]  # a rule, then fp, tp, negatives and p
 
 
 class Listing(NamedTuple):
-    """H_S: its size, its member at an index, and optionally a quick way from the rows to all its labellings.
-
-    It outlives the call, so it holds a copy of any rows that its members need.
-    """
+    """H_S: its size, its member at an index, and optionally a quick way from the rows to all its labellings."""
 
     size: int
     member: Callable[[int], Any]
@@ -40,6 +37,7 @@ class SignMaximiser(NamedTuple):
 class Hypotheses:
     _layout: ClassVar[Layout] = "table"
     _by_order: ClassVar[bool] = False  # whether H_S depends only on the order of each column's values
+    _lists_by_value: ClassVar[bool] = False  # whether `_list` keeps no rows, and so may read the caller's own
     # If every rule is one run of one sorted column, the shapes it may take (see kernels.arrays). `_erm` then looks
     # for NaNs itself, in its first pass.
     _shape: int | None = None

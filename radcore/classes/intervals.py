@@ -39,6 +39,7 @@ class Intervals(Runs):
 
     k: int = 1
     _layout = "column"
+    _lists_by_value = True
 
     def __post_init__(self) -> None:
         vars(self)["k"] = options.count(self.k, "k")

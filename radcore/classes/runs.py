@@ -84,9 +84,7 @@ class Runs(Hypotheses):
         problems = x[None], 1, sample.labels[None], subsets.astype(np.float64), index
         found = pruning.solve_many(*problems, self._shape, pruning.unit_tariffs(count))
         (start, stop, size), dtype = found.counts[:3], features.column(0).dtype
-        before, first, last, after = np.ascontiguousarray(
-            found.neighbours.T, np.float64 if dtype.kind == "f" else np.int64
-        )
+        before, first, last, after = found.neighbours.astype(np.float64 if dtype.kind == "f" else np.int64)
         low = np.where(start > 0, cuts_between(before, first, dtype), -np.inf)
         high = np.where(stop < size, cuts_between(after, last, dtype), np.inf)
         predictions = (x >= np.where(start < stop, low, np.nan)[:, None]) & (x <= high[:, None])

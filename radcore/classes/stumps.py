@@ -41,7 +41,7 @@ class Stumps(Runs):
 
     def _list(self, features: Features) -> Listing:
         members = np.flatnonzero(_first_appearances(*features.sorted()))
-        member = functools.partial(self._member, features.copy(), members)
+        member = functools.partial(self._member, features, members)
         return Listing(len(members) + 2, member, functools.partial(self._labellings, members))
 
     def _labellings(self, members: Array, features: Features) -> Array:

@@ -36,6 +36,7 @@ class Thresholds(Runs):
 
     direction: str = "above"
     _layout = "column"
+    _lists_by_value = True
 
     def __post_init__(self) -> None:
         vars(self)["_shape"] = _SHAPES[options.choice(self.direction, "direction", tuple(_SHAPES))]

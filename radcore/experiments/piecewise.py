@@ -66,7 +66,12 @@ class Piecewise(Distribution):
         return f"Piecewise({list(self.edges)}, {list(self.p)}{marginal})"
 
     def _quantile_of(self, x: Array) -> Array:
-        return x.clip(0.0, 1.0) if self.marginal is None else self.marginal.cdf(x)
+        if self.marginal is None:
+            return x.clip(0.0, 1.0)
+        quantiles = np.ascontiguousarray(self.marginal.cdf(x), np.float64)
+        if np.isnan(quantiles).any():
+            raise ValueError(f"the marginal's cdf is NaN at {x[np.isnan(quantiles)][0]}")
+        return quantiles.clip(0.0, 1.0)  # that of a circular distribution runs on past 1
 
     def _value_at(self, quantile: Array) -> Array:
         return quantile if self.marginal is None else _inverse(self.marginal)(quantile)
@@ -99,14 +104,13 @@ class Piecewise(Distribution):
             _suprema(hypotheses, np.zeros((1, 1)))  # names the class, if that is the cause
             raise ValueError("x must be one column of numbers, as a Piecewise gives")
         points, negative, positive = full_profile(sample)
-        quantiles = np.ascontiguousarray(self._quantile_of(points.astype(np.float64, copy=False)))
-        nets, axes = (
-            np.subtract(positive, negative, out=positive),
-            np.empty((len(signs), 2 * len(points) + len(self.p)), np.int64),
-        )
-        positives = (sample.m + kernels.fill_axis(quantiles, nets, sample.m, self._knots, self._p, axes[0])) // 2
+        quantiles, row_mass = self._quantile_of(points.astype(np.float64, copy=False)), UNIT // sample.m
+        nets = np.subtract(positive, negative, out=positive)
+        axes = np.empty((len(signs), 2 * len(points) + len(self.p)), np.int64)
+        net = kernels.fill_axis(quantiles, nets, sample.m, self._knots, self._p, axes[0])
         np.negative(axes[0], out=axes[1:])
-        return _suprema(hypotheses, axes) / UNIT + signs * (self._positive - positives / sample.m)
+        positive_share = (sample.m + net) // 2 / sample.m
+        return _suprema(hypotheses, axes) / (row_mass * sample.m) + signs * (self._positive - positive_share)
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         edges = np.cumsum([0, *(2 * min(k, m) for _, k in runs)], dtype=np.int64)

@@ -214,7 +214,9 @@ def evaluate(
     if not callable(rule):
         raise TypeError(f"the first argument must be a rule, a Fit or a function of x, not {type(rule).__name__}")
     features = rule._read(x) if isinstance(rule, Rule) else read_features(x, "any")
-    sample = read_sample(features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, True)
+    sample = read_sample(
+        features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, screened_later=True
+    )
     fit = make_fit(sample, rule, *_tally(rule, sample))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
     recall, specificity = (

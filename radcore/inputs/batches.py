@@ -23,7 +23,6 @@ class Stack:
     shape: tuple[int, ...]
     m: int
     values: Array  # with the leading axes as one
-    index = None
 
     def missing_rows(self) -> Array | None:
         gaps = missing_entries(self.raw)
@@ -78,13 +77,14 @@ def read_batch(
 ) -> Batch:  # fmt: skip
     omit = options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     stack = _read_stack(x, layout)
-    m, x_shape = stack.m, stack.shape if isinstance(stack, Stack) else ()
+    m, (x_shape, x_index) = stack.m, (stack.shape, None) if isinstance(stack, Stack) else ((), stack.index)
     series = {name: data for name, data in (("y", y), ("weight", weight)) if not containers.is_frame(data)}
-    check_aligned(x=stack.index, **{name: containers.row_index(data) for name, data in series.items()})
+    check_aligned(x=x_index, **{name: containers.row_index(data) for name, data in series.items()})
     raw = _rows_last(containers.unwrap(y, "y"), "y", m)
     floats = isinstance(stack, Stack) and stack.raw.masked is None and stack.values.dtype.kind == "f"
-    screened = omit or weight is not None or not floats
-    gaps = {"x": stack.missing_rows() if screened else None, "y": missing_entries(raw)}
+    y_gaps = missing_entries(raw)
+    screened = omit or weight is not None or y_gaps is not None or not floats
+    gaps = {"x": stack.missing_rows() if screened else None, "y": y_gaps}
     weights, absent = np.empty(0), None
     if weight is not None:
         weights, gaps["weight"], absent = check_weights(_rows_last(containers.numeric(weight, "weight"), "weight", m))
@@ -100,7 +100,7 @@ def read_batch(
     kept, omitted = (_spread(count, shape) for count in (m - _count(dropped), _count(missing)))
     if dropped is not None and kept.size:
         check_kept(int(kept.min()), int(omitted[kept.argmin()]))
-        weights = np.where(dropped, 0.0, 1.0 if weight is None else weights)
+        weights = np.ascontiguousarray(np.where(dropped, 0.0, 1.0 if weight is None else weights))
     values = raw.values
     if dropped is not None and kept.size:  # a label that no problem uses may be anything
         unused = _in_every_problem(dropped, values.shape)

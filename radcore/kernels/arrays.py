@@ -55,8 +55,8 @@ GIVEN_UP = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
 # The shapes that a positive set may take on a sorted column; the first two combine.
 ABOVE, BELOW, INSIDE = 1, 2, 4
 
-UNIT = 2.0**60  # a probability of 1, on the grid of integer gains
+UNIT = 2**60  # a probability of 1 on the grid of integer gains, once rounded down to a multiple of the rows
 
 LANES = 64
-TINY = 256  # rows up to which a threshold is found without sorting any
+TINY = 256  # rows up to which a threshold is found without sorting any; a row number must fit in a byte
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast

@@ -44,6 +44,6 @@ def fit_batch(
                 floor, columns[i] = value + 1, column
                 counts[0, i], counts[1, i], counts[2, i] = found[:3]
                 counts[3, i], counts[4, i], counts[5, i], counts[6, i] = found[3:7]
-                neighbours[i, 0], neighbours[i, 1], neighbours[i, 2], neighbours[i, 3] = found[7:]
+                neighbours[0, i], neighbours[1, i], neighbours[2, i], neighbours[3, i] = found[7:]
             if found[2] == 0:
                 break

@@ -26,7 +26,7 @@ def midpoint(negative: float, positive: float, size: int) -> float:
     """The cut between neighbouring floats of `size` bytes, or `positive` if none separates them."""
     low, high = (negative, positive) if negative < positive else (positive, negative)
     middle, largest = low / 2 + high / 2, high if high > -low else -low
-    if largest < np.inf:
+    if 0 < largest < np.inf:
         digits, bits, finest = (15, 53, -1074) if size == 8 else (7, 24, -149) if size == 4 else (4, 11, -24)
         places = digits - math.ceil(math.log10(largest))
         margin = 0.0

@@ -1,7 +1,7 @@
 """Sorting and grouping. NumPy sorts plain integers in vector registers, several times faster than it
 argsorts, so whatever must travel with a value is packed into its key.
 
-Values come as their 64 bits, with a `flip` that is 0 for signed integers and 2⁶³ − 1 for floats.
+Values come as their 64 bits, with a `flip` that is 0 for signed integers and FLOAT_FLIP for floats.
 """
 
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from .arrays import Flags, Ints, OutFlags, OutInts, OutRows, OutWords, Rows, Words
 from .compiler import kernel
 
+FLOAT_FLIP = 2**63 - 1
 _LOWEST = -(2**63)
 _LONG_RUN = 32
 

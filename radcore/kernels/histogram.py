@@ -123,7 +123,10 @@ def _sweep(table: Any, buckets: int, tariff: Tariff, step: int, may_restart: boo
 def mark_buckets(
     starts: Ints, stops: Ints, buckets: int, reach: int, live: OutFlags, atoms: OutFloats
 ) -> tuple[int, int, int, int]:
-    """Mark the buckets with a bound of at least `reach`, and clear their atoms. Returns two ranges that cover them."""
+    """Mark the buckets with a bound of at least `reach`, and clear their atoms. Returns two ranges that cover them.
+
+    The bounds are read in whole lanes.
+    """
     for b in range(buckets):
         live[b], atoms[b] = (starts[b] >= reach) | (stops[b] >= reach), np.nan
     first = gap_start = gap_stop = end = 0

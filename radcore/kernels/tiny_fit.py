@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import ABOVE, BELOW, GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
+from .arrays import GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
 from .buckets import bucket_of, rough_grid
 from .compiler import kernel
-from .grouping import reorder
+from .grouping import FLOAT_FLIP, reorder
 from .histogram import bound_buckets
 from .lanes import compare, count_bits, lowest_bit, scratch, splat, store
 
@@ -21,7 +21,7 @@ _BURST = 8
 _TRIALS = TINY + _BURST
 _DEAREST = 2**38  # the price up to which a worth leaves 16 bits free
 _LAST_BIT = -(2**63)
-_FLOAT = _HIGHEST = 2**63 - 1
+_HIGHEST = 2**63 - 1
 
 
 @kernel
@@ -33,7 +33,7 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
     m = _copy_rows(x, labels, weight, tariff, values, marks)
     if m == 0 or tariff[2] > _DEAREST or tariff[3] > _DEAREST:
         return GIVEN_UP
-    words, buckets, positives = (m + LANES - 1) // LANES, 4 + m // 4 if m < 240 else LANES, 0
+    words, buckets, positives = (m + LANES - 1) // LANES, min(4 + m // 4, LANES), 0
     grid = rough_grid(x, buckets)
     zeros = splat(np.int64(0))
     store(table, 0, zeros), store(table, LANES, zeros), store(starts, 0, zeros), store(stops, 0, zeros)
@@ -50,7 +50,7 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
 
     taken = np.int64(positives * tariff[3] > negatives * tariff[2])
     found = 0, taken, 1, taken * negatives, taken * positives, negatives, positives, 0.0, 0.0, 0.0, 0.0
-    for above in range(np.int64(shape != BELOW), np.int64(shape == ABOVE) - 1, -1):
+    for above in range(1, -1, -1):  # a direction that is not wanted has no live bucket
         bounds = starts if above else stops
         live = compare(bounds, 0, ">=", reach)
         if live:
@@ -58,7 +58,7 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
             worth, tp, cut = _best_trial(values, positive[:words], trials[:count], tariff, above)
             if worth >= reach:
                 reach, outside = worth + 1, _next_outside(values, words, cut, above)
-                fp = (tp * tariff[3] - worth) // tariff[2]
+                fp = (tp * tariff[3] - worth) // tariff[2]  # were that price zero, no rule would beat a constant
                 found = above, above + 1, 2, fp, tp, negatives, positives, outside, cut, cut, outside
     return found
 
@@ -127,9 +127,9 @@ def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff, above: 
 def _next_outside(values: Any, words: int, cut: float, above: int) -> float:
     """The nearest value that the cut leaves out. As integers, the search runs in vectors."""
     mirror = above - 1
-    limit, nearest = reorder(np.float64(cut).view(np.int64), _FLOAT) ^ mirror, -_HIGHEST
+    limit, nearest = reorder(np.float64(cut).view(np.int64), FLOAT_FLIP) ^ mirror, -_HIGHEST
     for i in range(words * LANES):
-        key = reorder(np.float64(values[i]).view(np.int64), _FLOAT) ^ mirror
+        key = reorder(np.float64(values[i]).view(np.int64), FLOAT_FLIP) ^ mirror
         key = key if key < limit else -_HIGHEST
         nearest = key if key > nearest else nearest
-    return np.int64(reorder(nearest ^ mirror, _FLOAT)).view(np.float64)
+    return np.int64(reorder(nearest ^ mirror, FLOAT_FLIP)).view(np.float64)

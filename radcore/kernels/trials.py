@@ -41,18 +41,19 @@ def fill_axis(points: Floats, nets: Ints, m: int, knots: Floats, p: Floats, axis
     `points` are ascending quantiles, and `nets` the positives less the negatives at each, of m rows in all.
     `axis` has 2·points.size + p.size items. Returns the sum of `nets`.
     """
-    row_mass, start, total = np.int64(UNIT / m), 0, 0
+    row_mass, start, total = UNIT // m, 0, 0
     for piece in range(p.size):
         stop = first_at_least(points, start, knots[piece + 1]) if piece + 1 < p.size else points.size
         inside, net, part = points[start:stop], nets[start:stop], axis[2 * start + piece :]
-        last, slope = knots[piece], (1 - 2 * p[piece]) * UNIT
+        origin, slope, level = knots[piece], (1 - 2 * p[piece]) * (row_mass * m), 0
         if inside.size:
-            part[0], part[1] = np.int64((inside[0] - last) * slope), net[0] * row_mass
-            total, last = total + net[0], inside[-1]
-        for i in range(inside.size - 1):
-            part[2 * i + 2], part[2 * i + 3] = np.int64((inside[i + 1] - inside[i]) * slope), net[i + 1] * row_mass
+            part[0], part[1] = np.int64((inside[0] - origin) * slope), net[0] * row_mass
+            total, level = total + net[0], np.int64((inside[-1] - origin) * slope)
+        for i in range(inside.size - 1):  # a difference of rounded levels, so that rounding cannot build up
+            part[2 * i + 2] = np.int64((inside[i + 1] - origin) * slope) - np.int64((inside[i] - origin) * slope)
+            part[2 * i + 3] = net[i + 1] * row_mass
             total += net[i + 1]
-        part[2 * inside.size], start = np.int64((knots[piece + 1] - last) * slope), stop
+        part[2 * inside.size], start = np.int64((knots[piece + 1] - origin) * slope) - level, stop
     return total
 
 
@@ -74,7 +75,7 @@ def piecewise_trials(
         for c in range(runs.shape[0]):
             shape, k, own = runs[c, 0], runs[c, 1], ends[trial, runs[c, 2] : runs[c, 3]]
             results[trial, 2 * c] = positives - _best(labels, shape, k, work, pairs, own)
-            results[trial, 2 * c + 1] = _best(axis, shape, k, work, pairs, own[:0]) / UNIT - positives / m
+            results[trial, 2 * c + 1] = _best(axis, shape, k, work, pairs, own[:0]) / (UNIT // m * m) - positives / m
 
 
 @kernel

@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -128,3 +129,24 @@ def test_representativeness_of_points_outside_the_support():
     assert rc.representativeness(rc.Thresholds(), [-np.inf, 1, 2, 3], [0, 0, 0, 1], known) == 0.5
     # x <= 0.5 gets every row right, and the whole distribution wrong.
     assert rc.representativeness(both, [-3, 0, 1, np.inf], [1, 1, 0, 0], known) == 1
+
+
+def test_a_cdf_that_leaves_the_unit_interval_or_fails():
+    circular = rc.Piecewise([0.5], [0.2, 0.9], stats.vonmises(1))
+    found = [rc.representativeness(rc.Thresholds(), [0, 1, far], [0, 1, 1], circular) for far in (np.pi, 6, 13)]
+    assert found == pytest.approx([found[0]] * 3, abs=1e-12)
+
+    def cdf(x):
+        return np.where(np.greater(x, 9), np.nan, np.clip(x, 0, 1)).astype(np.float32)
+
+    narrow = rc.Piecewise([0.5], [0, 1], SimpleNamespace(pdf=None, ppf=lambda q: q, cdf=cdf))
+    assert rc.representativeness(rc.Thresholds(), [0.25, 0.875], [0, 1], narrow) == 0.375
+    with pytest.raises(ValueError, match="cdf is NaN at 10"):
+        rc.representativeness(rc.Thresholds(), [0.25, 10], [0, 1], narrow)
+
+
+@pytest.mark.parametrize("spread", [0, 0.25])
+def test_rounding_does_not_build_up_over_a_million_rows(spread):
+    x = 0.75 + np.linspace(0, spread, 10**6)
+    found = rc.representativeness(rc.Thresholds(), x, np.ones(10**6, bool), rc.Piecewise([], [0.75]))
+    assert found == pytest.approx(0.25 + 0.75 / 2, abs=2e-15)  # the risk of x >= 0.75, which fits every row
