@@ -1,4 +1,7 @@
-"""The fastest plain NumPy we could write for each job. None of it checks its input or builds a rule."""
+"""The fastest plain NumPy we could write for each job. None of it checks its input or builds a rule.
+
+Running sums are int32: int16 is five times slower on some processors, and int64 moves more memory.
+"""
 
 import numpy as np
 
@@ -30,7 +33,7 @@ def threshold_by_merge(x, y):
 def running_sum(x, gains):
     """The sum of the gains below each cut."""
     order = x.argsort()
-    ascending, sums = x.take(order), gains.take(order).cumsum()
+    ascending, sums = x.take(order), gains.take(order).cumsum(dtype=np.result_type(gains, np.int32))
     ends = ascending[1:] != ascending[:-1]
     return sums if ends.all() else np.append(sums[:-1].compress(ends), sums[-1])
 
@@ -78,7 +81,7 @@ def many_thresholds(x, y):
     order, m = x.argsort(), y.shape[1]
     if x.ndim == 2:
         order += np.arange(0, x.size, m)[:, None]
-    sums = signs_of(y).take(order, axis=None if x.ndim == 2 else 1).cumsum(axis=1, dtype=np.int16)
+    sums = signs_of(y).take(order, axis=None if x.ndim == 2 else 1).cumsum(axis=1, dtype=np.int32)
     return (m - sums[:, -1]) // 2 + np.minimum(0, sums.min(axis=1))
 
 
@@ -93,16 +96,15 @@ def random_signs(rng, draws, m):
     return signs_of(np.unpackbits(rng.integers(0, 256, (draws, -(-m // 8)), np.uint8), axis=1, count=m))
 
 
-def rademacher(x, draws, supremum):
-    """For columns without ties. Sums are int16, as no walk of this length leaves that range."""
+def rademacher(x, draws, supremum, mode="raise"):
+    """For columns without ties. `mode` is that of `take`, and changes only the speed."""
     rng, m, total = np.random.default_rng(0), len(x), 0
     orders = [None] if x.ndim == 1 else np.ascontiguousarray(x.T).argsort(axis=1)
-    for start in range(0, draws, step := max(1, 2**19 // m)):
+    for start in range(0, draws, step := max(1, 2**17 // m)):
         signs = random_signs(rng, min(step, draws - start), m)
-        walks = (
-            (signs if rows is None else signs.take(rows, axis=1)).cumsum(axis=1, dtype=np.int16) for rows in orders
-        )
-        total += np.max([supremum(walk) for walk in walks], axis=0).clip(0).sum(dtype=np.int64)
+        steps = (signs if rows is None else signs.take(rows, axis=1, mode=mode) for rows in orders)
+        best = np.max([supremum(part.cumsum(axis=1, dtype=np.int32)) for part in steps], axis=0)
+        total += best.clip(0).sum(dtype=np.int64)
     return 2 * total / (draws * m)
 
 
@@ -144,7 +146,7 @@ def curve(x, y):
     both, order, positives = _merged(x, y)
     ascending = both.take(order)
     starts = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]]))
-    tp = (order < positives)[::-1].cumsum()[len(x) - 1 - starts]
+    tp = (order < positives)[::-1].cumsum(dtype=np.int32)[len(x) - 1 - starts]
     return ascending.take(starts), tp, len(x) - starts - tp
 
 

@@ -251,9 +251,15 @@ add("apply a rule 1e6", apply_rule, 10**6)
 
 def monte_carlo(hypotheses, m, d, draws, supremum):
     x = table(m, d)[0] if d else column(m)[0]
+
+    @functools.cache
+    def quickest_mode():
+        trial = partial(baselines.rademacher, x, max(1, 10**6 // m), supremum)
+        return min(("raise", "wrap"), key=lambda mode: min(timeit.repeat(partial(trial, mode), number=1, repeat=2)))
+
     return Work(
         lambda: rc.rademacher(hypotheses, x, method="monte-carlo", draws=draws, rng=0).value,
-        {"numpy": partial(baselines.rademacher, x, draws, supremum)},
+        {"numpy": lambda: baselines.rademacher(x, draws, supremum, quickest_mode())},
         tolerance=0.25,
         quick_answer=partial(baselines.rademacher, x, 64, supremum),
     )
