@@ -96,15 +96,22 @@ def random_signs(rng, draws, m):
     return signs_of(np.unpackbits(rng.integers(0, 256, (draws, -(-m // 8)), np.uint8), axis=1, count=m))
 
 
-def rademacher(x, draws, supremum, mode="raise"):
-    """For columns without ties. `mode` is that of `take`, and changes only the speed."""
+def orders_of(x):
+    return [None] if x.ndim == 1 else np.ascontiguousarray(x.T).argsort(axis=1)
+
+
+def rademacher(x, draws, supremum, orders=None, least_batch=1, mode="raise"):
+    """For columns without ties. The fewest draws in a batch and the `mode` of `take` change only the speed."""
     rng, m, total = np.random.default_rng(0), len(x), 0
-    orders = [None] if x.ndim == 1 else np.ascontiguousarray(x.T).argsort(axis=1)
-    for start in range(0, draws, step := max(1, 2**17 // m)):
-        signs = random_signs(rng, min(step, draws - start), m)
-        steps = (signs if rows is None else signs.take(rows, axis=1, mode=mode) for rows in orders)
-        best = np.max([supremum(part.cumsum(axis=1, dtype=np.int32)) for part in steps], axis=0)
-        total += best.clip(0).sum(dtype=np.int64)
+    orders = orders_of(x) if orders is None else orders
+    walks = np.empty((min(draws, max(least_batch, 2**17 // m)), m), np.int32)
+    for start in range(0, draws, len(walks)):
+        walk = walks[: draws - start]
+        signs, best = random_signs(rng, len(walk), m), 0
+        for rows in orders:
+            walk[...] = signs if rows is None else signs.take(rows, axis=1, mode=mode)
+            best = np.maximum(best, supremum(walk.cumsum(axis=1, out=walk)))
+        total += best.sum(dtype=np.int64)
     return 2 * total / (draws * m)
 
 

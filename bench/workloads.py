@@ -1,6 +1,7 @@
 """Every benchmark: a radcore call, its rivals, and the target from the design."""
 
 import functools
+import itertools
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -249,17 +250,19 @@ add("curve and best F1 1e6", best_f1, 10**6)
 add("apply a rule 1e6", apply_rule, 10**6)
 
 
-def monte_carlo(hypotheses, m, d, draws, supremum):
+def monte_carlo(hypotheses, m, d, draws, supremum, prepared=False):
     x = table(m, d)[0] if d else column(m)[0]
+    given, orders = (rc.prepare(x), baselines.orders_of(x)) if prepared else (x, None)
 
     @functools.cache
-    def quickest_mode():
-        trial = partial(baselines.rademacher, x, max(1, 10**6 // m), supremum)
-        return min(("raise", "wrap"), key=lambda mode: min(timeit.repeat(partial(trial, mode), number=1, repeat=2)))
+    def quickest():
+        trial = partial(baselines.rademacher, x, max(16, 10**6 // m), supremum, baselines.orders_of(x))
+        settings = itertools.product((1, 4, 16), ("raise", "wrap"))
+        return min(settings, key=lambda pair: min(timeit.repeat(partial(trial, *pair), number=1, repeat=2)))
 
     return Work(
-        lambda: rc.rademacher(hypotheses, x, method="monte-carlo", draws=draws, rng=0).value,
-        {"numpy": lambda: baselines.rademacher(x, draws, supremum, quickest_mode())},
+        lambda: rc.rademacher(hypotheses, given, method="monte-carlo", draws=draws, rng=0).value,
+        {"numpy": lambda: baselines.rademacher(x, draws, supremum, orders, *quickest())},
         tolerance=0.25,
         quick_answer=partial(baselines.rademacher, x, 64, supremum),
     )
@@ -314,6 +317,8 @@ def representativeness(m):
 for m, d, draws, target in ((1000, 20, 1024, 100), (10**4, 20, 1024, 100), (10**5, 10, 512, 50), (10**6, 4, 128, 20)):
     arguments = rc.Stumps(), m, d, draws, baselines.highest_either_way
     add(f"rademacher stumps {size(m)} x {d}", monte_carlo, *arguments, numpy=target)
+    if m <= 10**4:
+        add(f"rademacher stumps {size(m)} x {d}, prepared", monte_carlo, *arguments, True, numpy=target)
 add("rademacher thresholds 1e4", monte_carlo, H, 10**4, 0, 1024, baselines.highest, numpy=30)
 add("rademacher one interval 1e4", monte_carlo, rc.Intervals(), 10**4, 0, 1024, baselines.largest_rise, numpy=30)
 add(

@@ -131,10 +131,12 @@ def mean_and_error(values: Array) -> tuple[float, float]:
     return mean, math.sqrt(squares / (n - 1) / n) if n > 1 else math.inf
 
 
-def each_task(work: Callable[[int, int], None], blocks: int, cost: float, m: int, workers: int) -> None:
+def each_task(
+    work: Callable[[int, int], None], blocks: int, cost: float, m: int, workers: int, bundle: int = 1
+) -> None:
     """Call work(first, stop) on short ranges of blocks of 64 draws, which do not depend on `workers`."""
-    step = max(1, min(_TASK_WORDS // max(m, LANES) * 4, int(_TASK_COST / (LANES * cost))))
-    size = int(LANES * cost / 32)  # in values that take as long to sort
+    step = bundle * max(1, min(_TASK_WORDS // max(m, LANES) * 4, int(_TASK_COST / (LANES * cost))) // bundle)
+    size = int(bundle * LANES * cost / 32)  # in values that take as long to sort
     for_each(lambda first: work(first, min(first + step, blocks)), range(0, blocks, step), workers, size)
 
 
@@ -160,7 +162,7 @@ def _simulate(maximiser: SignMaximiser, m: int, draws: int, seed: int, workers: 
         if centred:
             values[first:stop] -= sign_totals(words) / 2
 
-    each_task(work, len(values), maximiser.cost, m, workers)
+    each_task(work, len(values), maximiser.cost, m, workers, maximiser.bundle)
     values *= 2
     values /= m
     return values.reshape(-1)[:draws]

@@ -64,10 +64,9 @@ def solve(sample: Sample, shape: int) -> tuple[int, Any]:
         return 0, _solve_small(sample, shape, 0, features.column(0), 0)
     if features.m > SMALL // 8:
         return _solve_large(sample, shape, range(features.d))
-    data, best, floor = features.data, (0, None), 0
-    columns = np.ascontiguousarray(data.T) if isinstance(data, np.ndarray) and data.size < _STRIDE else None
-    for j in range(features.d):
-        solution = _solve_small(sample, shape, j, features.column(j) if columns is None else columns[j], floor)
+    best, floor = (0, None), 0
+    for j, column in enumerate(features.contiguous_columns()):
+        solution = _solve_small(sample, shape, j, column, floor)
         if (value := value_of(solution, sample)) >= floor:
             best, floor = (j, solution), value + 1
     return best

@@ -10,7 +10,8 @@ from . import kernels
 Array = NDArray[Any]
 
 _TOP_BIT = np.uint64(2**63)
-_FEW = 2000  # rows that are as quickly argsorted
+_FEW = 200  # rows that are as quickly argsorted
+_NARROW = 2**14  # rows that leave enough of a 32-bit key to tell most of them apart
 
 
 def sort_keys(column: Array) -> Array:
@@ -19,7 +20,8 @@ def sort_keys(column: Array) -> Array:
     if kind in "mM":
         column = column.view(np.int64)
     wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
-    return column if column.dtype == wide and column.flags.carray else np.require(column, wide, ["C", "A"])
+    ready = column.dtype == wide and column.flags.c_contiguous and column.flags.aligned
+    return column if ready else column.astype(wide, "C")
 
 
 def _bits(keys: Array) -> tuple[Array, int]:
@@ -31,11 +33,17 @@ def _bits(keys: Array) -> tuple[Array, int]:
 def sort_rows(column: Array, order: Array, ends: Array) -> None:
     """Fill `order` with the rows in ascending order, and `ends` with whether each ends a run of equal values."""
     keys = sort_keys(column)
+    (bits, flip), row_bits = _bits(keys), (len(keys) - 1).bit_length()
+    if flip and _FEW < len(keys) <= _NARROW:
+        kernels.pack_rows_in_buckets(keys, bits, row_bits, order)
+        order.sort()
+        if kernels.unpack_buckets(bits, row_bits, order, ends):
+            return
     if len(keys) > _FEW:
-        bits, packed, row_bits = _bits(keys), np.empty(len(keys), np.uint64), len(keys).bit_length()
-        whole = kernels.pack_rows_in_keys(*bits, row_bits, packed)
+        packed = np.empty(len(keys), np.uint64)
+        whole = kernels.pack_rows_in_keys(bits, flip, row_bits, packed)
         packed.sort()
-        if kernels.unpack_order(packed, *bits, row_bits, whole, order, ends):
+        if kernels.unpack_order(packed, bits, flip, row_bits, whole, order, ends):
             return
     order[:] = rows = keys.argsort()
     ascending = keys.take(rows)

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import radcore as rc
-from radcore import kernels
 from radcore.inputs import options
+from radcore.walking import Walker
 
 from . import oracles
 from .cases import CLASSES, tiny
@@ -68,7 +68,7 @@ def test_formulas_agree_with_simulation_on_long_columns(name, tied):
 
 
 @pytest.mark.parametrize("values", [3, 40, 700, 10**9])
-@pytest.mark.parametrize("m", [1, 126, 127, 1000])
+@pytest.mark.parametrize("m", [1, 120, 121, 1000])
 def test_every_lane_matches_a_plain_reference(values, m):
     x, signs = np.random.default_rng(0).integers(0, values, (m, 3)), drawn_signs(5, m, 70)
     references = {
@@ -88,16 +88,16 @@ def test_every_lane_matches_a_plain_reference(values, m):
         assert rc.supremum(hypotheses, data, signs / 4).tolist() == [value / 4 for value in expected]
 
 
-@pytest.mark.parametrize("shape", [1, 2, 4])
+@pytest.mark.parametrize("shape", [1, 2, 3, 4])
 @pytest.mark.parametrize("group", [1, 7, 300])
 def test_lanes_survive_the_steepest_walks(shape, group):
     m = 70_000
     gains = np.where((np.arange(m) // 1000) % 9 < 8, 1, -1)
-    words, out = np.where(gains > 0, 1, 2).astype(np.uint64)[None], np.empty((1, 64), np.int64)
     x = np.arange(m) // group
-    kernels.walk_columns(words, *rc.prepare(x).sorted(), shape, out)
+    walker = Walker(rc.prepare(np.tile(x[:, None], 16)), shape)
+    out = walker(np.tile(np.where(gains > 0, 1, 2).astype(np.uint64), (walker.bundle, 1)))
     for lane, signs in enumerate((gains, -gains)):
-        way = {1: "above", 2: "below"}.get(shape)
+        way = {1: "above", 2: "below", 3: "both"}.get(shape)
         assert out[0, lane] == (oracles.best_threshold(x, signs, way)[0] if way else oracles.best_union(x, signs, 1))
 
 

@@ -32,6 +32,7 @@ class SignMaximiser(NamedTuple):
     run: Callable[[Array], Array]
     cost: float
     magnitude: float = 1.0  # the largest |h(x)|
+    bundle: int = 1  # it is quickest on a multiple of this many blocks
 
 
 class Hypotheses:

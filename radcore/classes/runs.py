@@ -17,6 +17,7 @@ from ..profiles import full_profile
 from ..records import trusted
 from ..rules import Constant, IntervalUnion, Rule, Threshold
 from ..sorting import sort_keys
+from ..walking import Walker
 from .base import Hypotheses, SignMaximiser, Tallied, exactly, whole_gains
 
 NEVER, ALWAYS = Constant(False), Constant(True)
@@ -103,14 +104,8 @@ class Runs(Hypotheses):
         return exactly(values, gains)
 
     def _sign_maximiser(self, features: Features) -> SignMaximiser:
-        order, ends = features.sorted()
-
-        def run(words: Array) -> Array:
-            out = np.empty((len(words), LANES), np.int64)
-            kernels.walk_columns(words, order, ends, self._shape, out)
-            return out
-
-        return SignMaximiser(run, 2 + order.size / LANES)
+        walker = Walker(features, self._shape)  # type: ignore[arg-type]
+        return SignMaximiser(walker, 2 + features.m * features.d / LANES, bundle=walker.bundle)
 
 
 def _as_sample(features: Features, gains: Array) -> Sample | None:

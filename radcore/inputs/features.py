@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from .containers import Array, Name, Raw, either, missing_entries, missing_error
 Layout = Literal["column", "table", "any"]
 
 MAX_ROWS = 2**31 - 1
+_SMALL_MATRIX = 2**17  # values
 _NO_ROWS = np.zeros(0, np.intp)
 OMIT = 'pass nan_policy="omit" to drop those rows'
 
@@ -56,6 +57,12 @@ class Features:
 
     def columns(self) -> list[Array]:
         return [self.column(position) for position in range(self.d)]
+
+    def contiguous_columns(self) -> Iterable[Array]:
+        """The columns, made contiguous by one copy if x is a small matrix."""
+        data = self.data
+        small = isinstance(data, np.ndarray) and data.ndim == 2 and data.size < _SMALL_MATRIX
+        return np.ascontiguousarray(data.T) if small else self.columns()  # type: ignore[union-attr]
 
     def name(self, position: int) -> Name | None:
         return None if self.names is None else self.names[position]
@@ -121,8 +128,8 @@ class Features:
 
     def _sort(self) -> tuple[Array, Array]:
         order, ends = np.empty((self.d, self.m), np.uint32), np.empty((self.d, self.m), bool)
-        for position in range(self.d):
-            sort_rows(self.column(position), order[position], ends[position])
+        for column, rows, marks in zip(self.contiguous_columns(), order, ends):
+            sort_rows(column, rows, marks)
         order.flags.writeable = ends.flags.writeable = False
         return order, ends
 

@@ -18,6 +18,7 @@ class Layout(NamedTuple):
 Floats = Annotated[NDArray[Any], Layout(np.float64)]
 Ints = Annotated[NDArray[Any], Layout(np.int64)]
 Flags = Annotated[NDArray[Any], Layout(np.bool_)]
+Bytes = Annotated[NDArray[Any], Layout(np.int8)]
 Rows = Annotated[NDArray[Any], Layout(np.uint32)]
 Words = Annotated[NDArray[Any], Layout(np.uint64)]
 
@@ -26,18 +27,21 @@ Strided2 = Annotated[NDArray[Any], Layout(np.float64, 2, "A")]
 Ints2 = Annotated[NDArray[Any], Layout(np.int64, 2)]
 StridedInts2 = Annotated[NDArray[Any], Layout(np.int64, 2, "A")]
 Flags2 = Annotated[NDArray[Any], Layout(np.bool_, 2)]
+Bytes2 = Annotated[NDArray[Any], Layout(np.int8, 2)]
 Rows2 = Annotated[NDArray[Any], Layout(np.uint32, 2)]
 Words2 = Annotated[NDArray[Any], Layout(np.uint64, 2)]
 
 OutFloats = Annotated[NDArray[Any], Layout(np.float64, written=True)]
 OutInts = Annotated[NDArray[Any], Layout(np.int64, written=True)]
 OutFlags = Annotated[NDArray[Any], Layout(np.bool_, written=True)]
+OutBytes = Annotated[NDArray[Any], Layout(np.int8, written=True)]
 OutRows = Annotated[NDArray[Any], Layout(np.uint32, written=True)]
 OutWords = Annotated[NDArray[Any], Layout(np.uint64, written=True)]
 
 OutFloats2 = Annotated[NDArray[Any], Layout(np.float64, 2, written=True)]
 OutInts2 = Annotated[NDArray[Any], Layout(np.int64, 2, written=True)]
 OutFlags2 = Annotated[NDArray[Any], Layout(np.bool_, 2, written=True)]
+OutBytes2 = Annotated[NDArray[Any], Layout(np.int8, 2, written=True)]
 OutWords2 = Annotated[NDArray[Any], Layout(np.uint64, 2, written=True)]
 
 # How weights become integers, as (scale_negative, scale_positive, price_negative, price_positive):
@@ -60,3 +64,7 @@ UNIT = 2**60  # a probability of 1 on the grid of integer gains, once rounded do
 LANES = 64
 TINY = 256  # rows up to which a threshold is found without sorting any; a row number must fit in a byte
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast
+
+# A walk goes in legs too short to overflow int8. A sketch sees it only after each stride, for a bundle of blocks.
+STRIDE, LEG, BUNDLE = 15, 120, 8
+SKETCH = 3 * LANES  # the bytes of one leg's sketch in one block: its sum, lowest and highest point

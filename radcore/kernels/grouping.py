@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Flags, Ints, OutFlags, OutInts, OutRows, OutWords, Rows, Words
+from .arrays import Flags, Ints, OutInts, OutWords, Rows
 from .compiler import kernel
 
 FLOAT_FLIP = 2**63 - 1
 _LOWEST = -(2**63)
-_LONG_RUN = 32
 
 
 @kernel
@@ -63,51 +62,6 @@ def group_labels(keys: OutWords, below_zero: int, flip: int, negative: OutInts, 
         keys[slot], negative[slot], positive[slot] = keys[i], negatives, positives
         groups, negatives, positives = groups + end, negatives & (end - 1), positives & (end - 1)
     return groups
-
-
-@kernel
-def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> bool:
-    """Keys of a value's leading bits and its row. Returns whether those bits are the whole value."""
-    low = high = reorder(bits[0], flip)
-    for i in range(bits.size):
-        key = reorder(bits[i], flip)
-        low, high = key if key < low else low, key if key > high else high
-    shift, lost = np.uint64(0), np.uint64(0)
-    while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
-        shift += np.uint64(1)
-    for i in range(bits.size):
-        offset = np.uint64(reorder(bits[i], flip)) - np.uint64(low)
-        keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
-        lost |= offset ^ (offset >> shift << shift)
-    return lost == 0
-
-
-@kernel
-def unpack_order(
-    keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags
-) -> bool:
-    """The order and the ends of runs, from the sorted keys. Rows that agree in their leading bits are put
-    right by insertion; returns False, and gives up, if that would take long."""
-    shift, start = np.uint64(row_bits), 0
-    for i in range(keys.size):
-        order[i] = keys[i] ^ (keys[i] >> shift << shift)
-    for i in range(keys.size - 1):
-        ends[i] = keys[i] >> shift != keys[i + 1] >> shift
-    ends[keys.size - 1] = True
-    for stop in range(0 if whole else keys.size):
-        if not ends[stop]:
-            continue
-        for i in range(start + 1, stop + 1):
-            row, j = order[i], i
-            while j > start and reorder(bits[order[j - 1]], flip) > reorder(bits[row], flip):
-                order[j], j = order[j - 1], j - 1
-            order[j] = row
-            if i - j > _LONG_RUN:
-                return False
-        for i in range(start, stop):
-            ends[i] = reorder(bits[order[i]], flip) != reorder(bits[order[i + 1]], flip)
-        start = stop + 1
-    return True
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Vectors of 64 integers, and the few machine operations that Numba does not expose.
 
 Each primitive is defined by its NumPy body and lowered to generic LLVM vector code, which LLVM fits to
-whatever registers the machine has. Lanes add, subtract and combine bits with Python's operators.
+whatever registers the machine has. Lanes add, subtract, shift and combine bits with Python's operators.
 """
 
 import operator
@@ -105,6 +105,16 @@ def signs(word: Any) -> Lanes:
     return (word >> _BITS & np.uint64(1)).astype(np.int8) * np.int8(2) - np.int8(1)
 
 
+def _lower_flags(_: Any, word: Any) -> Any:
+    return _emit(LanesType(types.int8)(word), lambda b, bits: b.sext(b.bitcast(bits, _MASK), _vector(8)))
+
+
+@primitive(_lower_flags)
+def flags(word: Any) -> Lanes:
+    """int8 lanes: −1 where the lane's bit of `word` is set, otherwise 0."""
+    return -(word >> _BITS & np.uint64(1)).astype(np.int8)
+
+
 def _lower_widen(_: Any, lanes: Any) -> Any:
     return _emit(LanesType(types.int32)(lanes), lambda b, v: b.sext(v, _vector(32)))
 
@@ -134,11 +144,12 @@ def minimum(left: Lanes, right: Lanes) -> Lanes:
 def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -> Any:
     if not isinstance(relation, types.Literal):
         return None
-    real, bits = values.dtype == types.float64, values.dtype.bitwidth
+    real, bits = values.dtype == types.float64, getattr(values.dtype, "bitwidth", 8)
     width = 512 // bits  # any wider, and AVX2 spends longer narrowing the results than comparing
     kind = ir.VectorType(ir.DoubleType() if real else ir.IntType(bits), width)
 
     def build(b: Any, data: Any, at: Any, _: Any, item: Any) -> Any:
+        item = item if real else b.zext(item, kind.element)  # a flag is one bit, but a byte in memory
         test, limits, word = b.fcmp_ordered if real else b.icmp_signed, _broadcast(b, kind, item), _WORD(0)
         for lane in map(_WORD, range(0, LANES, width)):
             loaded = b.load(b.bitcast(b.gep(data, [b.add(at, lane)]), kind.as_pointer()), align=1)
@@ -151,7 +162,7 @@ def _lower_compare(_: Any, values: Any, start: Any, relation: Any, limit: Any) -
 
 @primitive(_lower_compare)
 def compare(values: Any, start: int, relation: str, limit: Any) -> Any:
-    """A word with a bit for each of 64 floats or signed integers from `start` on: `value relation limit`."""
+    """A word with a bit for each of 64 floats, signed integers or flags from `start` on: `value relation limit`."""
     holds = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge}[relation]
     return np.packbits(holds(values[start : start + LANES], limit), bitorder="little").view("<i8")[0]
 
@@ -240,5 +251,9 @@ def _define_operator(symbol: Any, instruction: str) -> None:
         return None
 
 
-for _symbol, _instruction in ((operator.add, "add"), (operator.sub, "sub"), (operator.and_, "and_")):
+_INSTRUCTIONS = {
+    operator.add: "add", operator.sub: "sub", operator.lshift: "shl", operator.rshift: "ashr",
+    operator.and_: "and_", operator.or_: "or_", operator.xor: "xor",
+}  # fmt: skip
+for _symbol, _instruction in _INSTRUCTIONS.items():
     _define_operator(_symbol, _instruction)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
+from .arrays import ABOVE, GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
 from .buckets import bucket_of, rough_grid
 from .compiler import kernel
 from .grouping import FLOAT_FLIP, reorder
@@ -30,12 +30,12 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
     values, marks, cells = scratch(TINY, np.float64), scratch(TINY, np.int8), scratch(TINY, np.uint8)
     table, starts, stops = scratch(_CELLS, np.int64), scratch(LANES, np.int64), scratch(LANES, np.int64)
     positive, trials = scratch(_WORDS, np.int64), scratch(_TRIALS, np.uint8)
+    buckets = min(4 + x.size // 4, LANES)
+    grid = rough_grid(x, buckets)  # first, so that its long chain of steps overlaps the copying
     m = _copy_rows(x, labels, weight, tariff, values, marks)
     if m == 0 or tariff[2] > _DEAREST or tariff[3] > _DEAREST:
         return GIVEN_UP
-    words, buckets, positives = (m + LANES - 1) // LANES, min(4 + m // 4, LANES), 0
-    grid = rough_grid(x, buckets)
-    zeros = splat(np.int64(0))
+    words, positives, zeros = (m + LANES - 1) // LANES, 0, splat(np.int64(0))
     store(table, 0, zeros), store(table, LANES, zeros), store(starts, 0, zeros), store(stops, 0, zeros)
     for word in range(words):
         positive[word] = compare(marks, word * LANES, "==", np.int8(1))
@@ -50,16 +50,18 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
 
     taken = np.int64(positives * tariff[3] > negatives * tariff[2])
     found = 0, taken, 1, taken * negatives, taken * positives, negatives, positives, 0.0, 0.0, 0.0, 0.0
-    for above in range(1, -1, -1):  # a direction that is not wanted has no live bucket
-        bounds = starts if above else stops
+    for below in range(1 if shape == ABOVE else 2):  # a direction that is not wanted has no live bucket
+        bounds, sign = (stops, -1.0) if below else (starts, 1.0)
         live = compare(bounds, 0, ">=", reach)
         if live:
+            for i in range(m * below):
+                values[i] = -values[i]
             count = _list_trials(cells, positive[:words], live, trials)
-            worth, tp, cut = _best_trial(values, positive[:words], trials[:count], tariff, above)
+            worth, tp, cut = _best_trial(values, positive[:words], trials[:count], tariff)
             if worth >= reach:
-                reach, outside = worth + 1, _next_outside(values, words, cut, above)
+                reach, inside, outside = worth + 1, sign * cut, sign * _next_below(values, words, cut)
                 fp = (tp * tariff[3] - worth) // tariff[2]  # were that price zero, no rule would beat a constant
-                found = above, above + 1, 2, fp, tp, negatives, positives, outside, cut, cut, outside
+                found = 1 - below, 2 - below, 2, fp, tp, negatives, positives, outside, inside, inside, outside
     return found
 
 
@@ -109,14 +111,13 @@ def _list_trials(cells: Any, positive: Any, live: int, trials: Any) -> int:
 
 
 @kernel
-def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff, above: int) -> tuple[int, int, float]:
-    """(worth, tp, value) of the best rule that ends at one of the trials. Ties go to the fewest positives."""
+def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff) -> tuple[int, int, float]:
+    """(worth, tp, value) of the best rule x ≥ value among the trials. Ties go to the fewest positives."""
     best = 0
     for row in trials:
         cut, tp, fp = values[row], 0, 0
         for word in range(positive.size):
-            at = word * LANES
-            called = compare(values, at, ">=", cut) if above else compare(values, at, "<=", cut)
+            called = compare(values, word * LANES, ">=", cut)
             tp, fp = tp + count_bits(called & positive[word]), fp + count_bits(called & ~positive[word])
         merit = (tp * tariff[3] - fp * tariff[2]) << 16 | (TINY - tp) << 8 | np.int64(row)  # compared without a branch
         best = merit if merit > best else best
@@ -124,12 +125,11 @@ def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff, above: 
 
 
 @kernel
-def _next_outside(values: Any, words: int, cut: float, above: int) -> float:
-    """The nearest value that the cut leaves out. As integers, the search runs in vectors."""
-    mirror = above - 1
-    limit, nearest = reorder(np.float64(cut).view(np.int64), FLOAT_FLIP) ^ mirror, -_HIGHEST
+def _next_below(values: Any, words: int, cut: float) -> float:
+    """The greatest value below the cut. As integers, the search runs in vectors."""
+    limit, nearest = reorder(np.float64(cut).view(np.int64), FLOAT_FLIP), -_HIGHEST
     for i in range(words * LANES):
-        key = reorder(np.float64(values[i]).view(np.int64), FLOAT_FLIP) ^ mirror
+        key = reorder(np.float64(values[i]).view(np.int64), FLOAT_FLIP)
         key = key if key < limit else -_HIGHEST
         nearest = key if key > nearest else nearest
-    return np.int64(reorder(nearest ^ mirror, FLOAT_FLIP)).view(np.float64)
+    return np.int64(reorder(nearest, FLOAT_FLIP)).view(np.float64)

@@ -8,11 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import ABOVE, BELOW, INSIDE, LANES, MAX_INTERVALS, Flags, Flags2, OutInts2, Rows, Rows2, Words2
+from .arrays import (
+    ABOVE,
+    BELOW,
+    INSIDE,
+    LANES,
+    LEG,
+    MAX_INTERVALS,
+    Bytes2,
+    Flags,
+    Flags2,
+    OutInts2,
+    Rows,
+    Rows2,
+    Words2,
+)
 from .compiler import kernel
-from .lanes import load, maximum, minimum, scratch, signs, splat, store, widen
+from .lanes import flags, load, maximum, minimum, scratch, signs, splat, store, widen
 
-_LEG = 126
 _STATES = 2 * LANES * (MAX_INTERVALS + 1)
 
 
@@ -23,8 +36,17 @@ def _leg(words: Any, order: Any, ends: Any, rises: Any) -> Any:
     `ends` is None if a cut may follow every row, and `rises` is None if the rise is not wanted.
     """
     run = rise = splat(np.int8(0))
-    low, high = splat(np.int8(127)), splat(np.int8(-128))
-    for i in range(order.size):
+    low, high, done = splat(np.int8(127)), splat(np.int8(-128)), 0
+    if ends is None and rises is None:  # of two neighbouring points, the lower is always one below the higher
+        one, done = splat(np.int8(1)), order.size & -2
+        run = run - one
+        for pair in range(order.size >> 1):
+            first, second = flags(words[order[2 * pair]]), flags(words[order[2 * pair + 1]])
+            higher = run - (first + first + second)
+            run, low, high = higher - (second + one + one), minimum(low, higher), maximum(high, higher)
+        run, low = run + one, low - one
+    for step in range(order.size - done):
+        i = np.uint64(done + step)
         run = run + signs(words[order[i]])
         if ends is None:
             low, high = minimum(low, run), maximum(high, run)
@@ -40,19 +62,20 @@ def _leg(words: Any, order: Any, ends: Any, rises: Any) -> Any:
 
 
 @kernel
-def _walk(words: Any, order: Any, ends: Any, shape: int, rises: Any) -> Any:
+def walk_leg(words: Any, order: Any, ends: Any, leg: int, cuts: int, rises: Any) -> Any:
+    rows = order[leg * LEG : (leg + 1) * LEG]
+    if cuts == 0 or cuts == rows.size:
+        return _leg(words, rows, None, rises)
+    return _leg(words, rows, ends[leg * LEG :], rises)
+
+
+@kernel
+def _walk(words: Any, order: Any, ends: Any, cuts: Any, shape: int, rises: Any) -> Any:
     """The supremum on one column."""
     total = low = high = rise = splat(np.int32(0))
-    for start in range(0, order.size, _LEG):
-        rows, marks = order[start : start + _LEG], ends[start : start + _LEG]
-        cuts = np.uint8(0)
-        for i in range(marks.size):
-            cuts = np.uint8(cuts + np.uint8(marks[i]))
-        if cuts == 0 or cuts == marks.size:
-            run, dip, peak, climb = _leg(words, rows, None, rises)
-        else:
-            run, dip, peak, climb = _leg(words, rows, marks, rises)
-        if cuts:
+    for leg in range(cuts.size):
+        run, dip, peak, climb = walk_leg(words, order, ends, leg, cuts[leg], rises)
+        if cuts[leg]:
             top = total + widen(peak)
             if rises is not None:
                 rise = maximum(rise, maximum(widen(climb), top - low))
@@ -63,7 +86,7 @@ def _walk(words: Any, order: Any, ends: Any, shape: int, rises: Any) -> Any:
 
 
 @kernel
-def _write(best: Any, out: Any) -> None:
+def write_lanes(best: Any, out: Any) -> None:
     values = scratch(LANES, np.int32)
     store(values, 0, best)
     for lane in range(LANES):
@@ -71,16 +94,19 @@ def _write(best: Any, out: Any) -> None:
 
 
 @kernel
-def walk_columns(words: Words2, order: Rows2, ends: Flags2, shape: int, out: OutInts2) -> None:
-    """out[b, lane]: the best threshold or interval, on any column, for that draw's signs."""
+def walk_columns(words: Words2, order: Rows2, ends: Flags2, cuts: Bytes2, shape: int, out: OutInts2) -> None:
+    """out[b, lane]: the best threshold or interval, on any column, for that draw's signs.
+
+    cuts[column, leg] is the number of `ends` in that leg.
+    """
     for block in range(words.shape[0]):
         best = splat(np.int32(0))
         for column in range(order.shape[0]):
             if shape == INSIDE:
-                best = maximum(best, _walk(words[block], order[column], ends[column], shape, shape))
+                best = maximum(best, _walk(words[block], order[column], ends[column], cuts[column], shape, shape))
             else:
-                best = maximum(best, _walk(words[block], order[column], ends[column], shape, None))
-        _write(best, out[block])
+                best = maximum(best, _walk(words[block], order[column], ends[column], cuts[column], shape, None))
+        write_lanes(best, out[block])
 
 
 @kernel
@@ -104,7 +130,7 @@ def walk_unions(words: Words2, order: Rows, ends: Flags, k: int, out: OutInts2) 
                     closed = maximum(load(states, (2 * j + 2) * LANES), opened + total)
                     store(states, (2 * j + 1) * LANES, opened)
                     store(states, (2 * j + 2) * LANES, closed)
-        _write(load(states, 2 * k * LANES), out[block])
+        write_lanes(load(states, 2 * k * LANES), out[block])
 
 
 @kernel
@@ -114,4 +140,4 @@ def sum_signs(words: Words2, out: OutInts2) -> None:
         total = splat(np.int32(0))
         for row in range(words.shape[1]):
             total = total + widen(signs(words[block, row]))
-        _write(total, out[block])
+        write_lanes(total, out[block])

@@ -1,0 +1,110 @@
+"""The order of a column's rows, by sorting keys that hold a coarse value above the row's number.
+
+Rows that agree in their coarse values are put right afterwards. Values come as in `grouping`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import LANES, Floats, Ints, OutFlags, OutRows, OutWords, Words
+from .buckets import bucket_of, grid_over, rough_grid
+from .compiler import kernel
+from .grouping import FLOAT_FLIP, reorder
+from .lanes import compare, lowest_bit
+
+_LONG_RUN = 32
+_BUCKET_BITS = 22  # that a grid can tell apart
+
+
+@kernel
+def _extent(bits: Any, flip: int) -> tuple[int, int]:
+    low = high = reorder(bits[0], flip)
+    for i in range(bits.size):
+        key = reorder(bits[i], flip)
+        low, high = key if key < low else low, key if key > high else high
+    return low, high
+
+
+@kernel
+def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> bool:
+    """Keys of a value's leading bits and its row. Returns whether those bits are the whole value."""
+    low, high = _extent(bits, flip)
+    shift, lost = np.uint64(0), np.uint64(0)
+    while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
+        shift += np.uint64(1)
+    for i in range(bits.size):
+        offset = np.uint64(reorder(bits[i], flip)) - np.uint64(low)
+        keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
+        lost |= offset ^ (offset >> shift << shift)
+    return lost == 0
+
+
+@kernel
+def pack_rows_in_buckets(x: Floats, bits: Ints, row_bits: int, keys: OutRows) -> None:
+    """Keys of a float's bucket and its row. At half the width, they sort twice as fast."""
+    (low, high), rough = _extent(bits, FLOAT_FLIP), rough_grid(x, 1)
+    first = np.int64(reorder(low, FLOAT_FLIP)).view(np.float64)
+    last = np.int64(reorder(high, FLOAT_FLIP)).view(np.float64)
+    grid = grid_over(first, last, rough[0], 1 / rough[1], 1 << min(32 - row_bits, _BUCKET_BITS))
+    for i in range(x.size):
+        keys[i] = np.uint32(bucket_of(x[i], grid)) << np.uint32(row_bits) | np.uint32(i)
+
+
+@kernel
+def unpack_buckets(bits: Ints, row_bits: int, order: OutRows, ends: OutFlags) -> bool:
+    """`unpack_order` for narrow keys, which the order replaces."""
+    _split(order, row_bits, order, ends)
+    return _settle(bits, FLOAT_FLIP, order, ends)
+
+
+@kernel
+def unpack_order(
+    keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags
+) -> bool:
+    """The order and the ends of runs, from the sorted keys. Returns False, and gives up, if that would take long."""
+    _split(keys, row_bits, order, ends)
+    return whole or _settle(bits, flip, order, ends)
+
+
+@kernel
+def _split(keys: Any, row_bits: int, order: Any, ends: Any) -> None:
+    rows = np.uint64((1 << row_bits) - 1)
+    for i in range(keys.size - 1):
+        ends[i] = keys[i] ^ keys[i + 1] > rows
+    ends[keys.size - 1] = True
+    for i in range(keys.size):
+        order[i] = keys[i] & rows
+
+
+@kernel
+def _settle(bits: Any, flip: int, order: Any, ends: Any) -> bool:
+    """Sort each run of equal coarse values by insertion, and then mark the ends inside it."""
+    for sorting in (True, False):
+        for start in range(0, order.size, LANES):
+            inside = _inside_runs(ends, start)
+            while inside:
+                i = start + lowest_bit(inside)
+                inside &= inside - 1
+                row, place = order[np.uint64(i + 1)], i + 1
+                value = reorder(bits[row], flip)
+                if not sorting:
+                    ends[np.uint64(i)] = reorder(bits[order[np.uint64(i)]], flip) != value
+                    continue
+                while place and reorder(bits[order[np.uint64(place - 1)]], flip) > value:
+                    order[np.uint64(place)], place = order[np.uint64(place - 1)], place - 1
+                order[np.uint64(place)] = row
+                if i - place >= _LONG_RUN:
+                    return False
+    return True
+
+
+@kernel
+def _inside_runs(ends: Any, start: int) -> int:
+    """A bit for each of the 64 positions from `start` on that does not end a run."""
+    if start + LANES <= ends.size:
+        return compare(ends, start, "==", False)
+    inside = 0
+    for lane in range(ends.size - start):
+        inside |= np.int64(not ends[start + lane]) << lane
+    return inside
