@@ -85,6 +85,13 @@ def many_thresholds(x, y):
     return (m - sums[:, -1]) // 2 + np.minimum(0, sums.min(axis=1))
 
 
+def in_parts(solve, x, y, values=2**17):
+    """Many problems, few enough at a time to stay in cache."""
+    step = max(1, values // y.shape[1])
+    parts = [slice(start, start + step) for start in range(0, len(y), step)]
+    return np.concatenate([solve(x if x.ndim == 1 else x[part], y[part]) for part in parts])
+
+
 def many_costs(x, y, cost_fn):
     _, tp, fp = curve(x, y)
     losses = np.multiply.outer(cost_fn, (tp[0] - tp).astype(float))

@@ -38,7 +38,8 @@ Each figure is the least of several timings through the public call, with its ch
 answer has been checked. NumPy is the fastest plain code we could write (`bench/baselines.py`); it checks
 nothing and builds no rule. Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
 Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit. With AVX2 alone most
-ratios are a fifth to a half lower than with AVX-512, and some miss their targets.
+ratios are a fifth to a half lower than with AVX-512, and some miss their targets. A core shared with other work slows
+radcore more than NumPy, so a ratio within a fifth of its target can fall on either side of it.
 
 ![How many times faster than NumPy each case is](figures/speed.png)
 
@@ -49,6 +50,14 @@ A ratio below its target is in bold. *Reads* is the time in units of one NumPy p
 error; `contree` is pycontree at depth 1. `bands` is set against a constant-width band, which is looser.
 
 {cases}
+
+What limits the cases that fall short:
+
+- **Small calls.** Checking the input and building a result cost 3 to 15 µs, which unchecked NumPy does not pay.
+- **Small tables in `rademacher`.** Sorting the columns is over a third of the call. `prepare` does it once.
+- **A shared x in `erm_many`.** Short problems are each pruned from scratch, at about 0.2 µs for 100 rows, and each
+  yields its cut. NumPy sorts once, and finds only the losses.
+- **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.
 
 ## At ten times the size
 

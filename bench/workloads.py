@@ -190,15 +190,20 @@ def maximize(m, d):
     return Work(lambda: rc.maximize(rc.Stumps(), prepared, gains)[1], rivals, (prepared.sorted()[0], gains))
 
 
+def many_rivals(x, y):
+    solve = baselines.many_thresholds
+    return {"numpy": fastest(partial(solve, x, y), partial(baselines.in_parts, solve, x, y))}
+
+
 def many(problems, m, shape="uniform", labels="step"):
     x, y = (part.reshape(problems, m) for part in column(problems * m, shape, labels))
-    return Work(lambda: rc.erm_many(H, x, y).loss, {"numpy": partial(baselines.many_thresholds, x, y)}, (x, y))
+    return Work(lambda: rc.erm_many(H, x, y).loss, many_rivals(x, y), (x, y))
 
 
 def many_labellings(problems, m):
     x = column(m)[0]
     y = np.random.default_rng(1).random((problems, m)) < np.where(x > 0.6, 0.8, 0.2)
-    return Work(lambda: rc.erm_many(H, x, y).loss, {"numpy": partial(baselines.many_thresholds, x, y)}, (y,))
+    return Work(lambda: rc.erm_many(H, x, y).loss, many_rivals(x, y), (y,))
 
 
 def many_costs(problems, m):

@@ -14,6 +14,8 @@ from .containers import Array, Raw, missing_entries
 from .features import Features, Layout, check_rows, shared
 from .samples import UNWEIGHTED, Sample, check_aligned, check_kept, check_weights, rows_to_drop
 
+_WHOLE_COST = 2**31  # below it, an integer loss cannot overflow
+
 
 @dataclass
 class Stack:
@@ -144,11 +146,13 @@ def _rows_last(raw: Raw, name: str, m: int) -> Raw:
     return raw
 
 
-def _read_cost(cost: Any, name: str) -> Array:
+def _read_cost(cost: Any, name: str) -> Any:
+    if type(cost) is int and 0 <= cost < _WHOLE_COST:
+        return np.int64(cost)  # a scalar is checked several times faster
     values, missing = containers.real(cost, name)
     if missing is not None:
         raise ValueError(f"{name} has a missing value")
-    small = values.dtype.kind != "f" and values.max(initial=0) < 2**31  # so that an integer loss cannot overflow
+    small = values.dtype.kind != "f" and values.max(initial=0) < _WHOLE_COST
     return values.astype(np.int64 if small else np.float64)
 
 

@@ -16,6 +16,7 @@ from .arrays import (
     StridedInts2,
 )
 from .compiler import kernel
+from .lanes import prefetch
 from .small_fit import fit_small
 from .tiny_fit import fit_tiny
 
@@ -36,6 +37,8 @@ def fit_batch(
         tariff, floor = (scales[0, i], scales[1, i], prices[0, i], prices[1, i]), 0
         for column in range(d):
             values = x[np.uint64(index[0, i] * d + column)]
+            for ahead in range(2 * values.size, 3 * values.size if tiny else 0, 8):  # likely the problem after next
+                prefetch(values, ahead)
             found = fit_tiny(values, truth, masses, tariff, shape, floor) if tiny else GIVEN_UP
             if found[2] == 0:
                 found = fit_small(values, truth, masses, tariff, shape, floor)

@@ -107,9 +107,9 @@ def _sweep(table: Any, buckets: int, tariff: Tariff, step: int, may_restart: boo
     total = run = hope = 0  # `run` restarts only at edges, and `hope` anywhere
     reach, first = 1, 0 if step > 0 else buckets - 1
     for i in range(buckets):
-        b = np.uint32(first + step * i)
-        gain, loss = table[2 * b + 1] * tariff[3], table[2 * b] * tariff[2]
-        bounds[b] = hope + gain
+        b = first + step * i
+        gain, loss = table[np.uint64(2 * b + 1)] * tariff[3], table[np.uint64(2 * b)] * tariff[2]
+        bounds[np.uint64(b)] = hope + gain
         total += gain - loss
         if may_restart:
             run, hope = run + gain - loss if run + gain > loss else 0, gain + (hope - loss if hope > loss else 0)
