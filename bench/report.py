@@ -54,9 +54,9 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 What limits the cases that fall short:
 
 - **Small calls.** Checking the input and building a result cost 3 to 15 µs, which unchecked NumPy does not pay.
-- **Small tables in `rademacher`.** Sorting the columns is over a third of the call. `prepare` does it once.
-- **A shared x in `erm_many`.** Short problems are each pruned from scratch, at about 0.2 µs for 100 rows, and each
-  yields its cut. NumPy sorts once, and finds only the losses.
+- **Sorting in `rademacher`.** At these numbers of draws it is a third to a half of the call. `prepare` does it once.
+- **Short problems in `erm_many`.** Each takes about 0.2 µs at 100 rows, spread over seven short stages. A shared x
+  saves none of that, where NumPy sorts it once and finds only the losses.
 - **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.
 
 ## At ten times the size
