@@ -182,6 +182,7 @@ def test_no_global_state_changes():
     "call",
     [
         "rc.rademacher(rc.Stumps(), x[:10**6].reshape(-1, 10), draws=10**8)",
+        "rc.rademacher(rc.Stumps(), x[:10**6].reshape(-1, 100), draws=10**8)",
         "rc.rademacher(rc.Intervals(50), x, method='monte-carlo', workers=2)",
         "rc.scan(rc.Thresholds(), rc.Piecewise([], [0.5]), [10, 10**5], trials=10**6, workers=2)",
         "rc.scan(rc.Intervals(9), rc.Piecewise([], [0.5]), 2 * 10**7)",
