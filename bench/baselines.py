@@ -93,7 +93,7 @@ def in_parts(solve, x, y, values=2**17):
 
 
 def many_costs(x, y, cost_fn):
-    _, tp, fp = curve(x, y)
+    tp, fp = curve(x, y)
     losses = np.multiply.outer(cost_fn, (tp[0] - tp).astype(float))
     losses += fp
     return np.minimum(losses.min(axis=1), cost_fn * tp[0])
@@ -161,18 +161,17 @@ def curve(x, y):
     ascending = both.take(order)
     starts = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]]))
     tp = (order < positives)[::-1].cumsum(dtype=np.int32)[len(x) - 1 - starts]
-    return ascending.take(starts), tp, len(x) - starts - tp
+    return tp, len(x) - starts - tp
 
 
 def best_f1(x, y):
-    _, tp, fp = curve(x, y)
+    tp, fp = curve(x, y)
     return (2 * tp / (tp + fp + tp[0])).max()
 
 
 def split_gap(x, y, splits):
     """Both gaps for thresholds on an even number of distinct x."""
-    m, order = len(x), x.argsort()
-    x, signs = x[order], signs_of(y[order])
+    m, signs = len(x), signs_of(y[x.argsort()])
     test = np.random.default_rng(0).permuted(np.tile(np.arange(m) < m // 2, (splits, 1)), axis=1)
     errors = []
     for half in (test, ~test):
@@ -184,8 +183,10 @@ def split_gap(x, y, splits):
 
 
 def representativeness(x, y, flip=0.2):
-    sums = np.concatenate([[0], running_sum(x, signs_of(y))])
-    risks = np.abs(np.concatenate([[0], np.sort(x), [1]]) - 0.5) * (1 - 2 * flip) + flip
+    """For distinct x."""
+    order = x.argsort()
+    sums = np.concatenate([[0], signs_of(y).take(order).cumsum(dtype=np.int32)])
+    risks = np.abs(np.concatenate([[0], x.take(order), [1]]) - 0.5) * (1 - 2 * flip) + flip
     return (np.maximum(risks[:-1], risks[1:]) - (sums + (len(x) - sums[-1]) // 2) / len(x)).max()
 
 
@@ -196,7 +197,8 @@ def memoriser(x, y):
 
 def by_group(x, y, groups):
     keys, codes = np.unique(groups, return_inverse=True)
-    return [threshold_by_merge(x[codes == code], y[codes == code]) for code in range(len(keys))]
+    groups = (np.flatnonzero(codes == code) for code in range(len(keys)))
+    return [threshold_by_merge(x.take(rows), y.take(rows)) for rows in groups]
 
 
 def population_scan(x, y, m, trials):

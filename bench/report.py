@@ -35,8 +35,9 @@ PAGE = """# Performance
 `make bench-report` writes this page. {machine}
 
 Each figure is the least of several timings through the public call, with its checks, on one thread, after its
-answer has been checked. NumPy is the fastest plain code we could write (`bench/baselines.py`); it checks
-nothing and builds no rule. Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
+answer has been checked. NumPy is the fastest plain code we could write (`bench/baselines.py`); it builds
+no rule, and checks nothing except for NaNs where it applies a rule or evaluates one.
+Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
 Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit. With AVX2 alone most
 ratios are a fifth to a half lower than with AVX-512, and some miss their targets. A core shared with other work slows
 radcore more than NumPy, so a ratio within a fifth of its target can fall on either side of it.

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
-from scipy.special import betainccinv
+from scipy.special import betainccinv, poch
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import TunedThresholdClassifierCV
 
@@ -185,7 +185,7 @@ def memoriser(m):
 
 def maximize(m, d):
     x, gains = table(m, d)[0], np.random.default_rng(1).normal(size=m)
-    prepared, order = rc.prepare(x), np.ascontiguousarray(x.T).argsort(axis=1)
+    prepared, order = rc.prepare(x), baselines.orders_of(x)
     rivals = {"numpy": partial(baselines.presorted_stump, order, gains)}
     return Work(lambda: rc.maximize(rc.Stumps(), prepared, gains)[1], rivals, (prepared.sorted()[0], gains))
 
@@ -235,7 +235,7 @@ def best_f1(m):
 
 def apply_rule(m):
     x, rule = column(m)[0], rc.Threshold(0.5)
-    return Work(lambda: rule(x)[:9], {"numpy": lambda: (x >= 0.5)[:9] & (x.min() == x.min())}, (x,))
+    return Work(lambda: rule(x)[:9], {"numpy": lambda: (x >= 0.5)[:9] & (x.min() >= -np.inf)}, (x,))
 
 
 add("erm finite 16,384 x 1,000", finite, 16_384, 1000)
@@ -289,8 +289,7 @@ def exact_complexity(m):
     x = column(m)[0]
 
     def by_numpy():
-        ascending, k = np.sort(x), np.arange(1, m // 2 + 1)
-        centre = np.prod((2 * k - 1) / (2 * k))
+        ascending, centre = np.sort(x), poch(m // 2 + 1, -0.5) / np.pi**0.5  # the chance that the walk ends at 0
         return 2 / m * (m * centre - (1 - centre) / 2) * (ascending[1:] != ascending[:-1]).all()
 
     return Work(lambda: rc.rademacher(H, x).value, {"numpy": by_numpy}, (x,))
