@@ -49,7 +49,7 @@ def erm_many(
     if solved is None or remaining.size:
         batch.require_complete()
     if solved is None:
-        whole = all(cost.dtype.kind == "i" for cost in batch.costs) and not (batch.weighted or batch.balanced)
+        whole = batch.costs[0].dtype.kind == "i" and not (batch.weighted or batch.balanced)
         loss, risk = np.zeros(batch.count, np.int64 if whole else np.float64), np.zeros(batch.count)
     else:
         loss, risk = solved.loss_and_risk()

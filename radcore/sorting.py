@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import kernels
+from .kernels.arrays import FLOAT_FLIP
 
 Array = NDArray[Any]
 
@@ -27,7 +28,7 @@ def sort_keys(column: Array) -> Array:
 def _bits(keys: Array) -> tuple[Array, int]:
     """Sort keys in the form that kernels.grouping takes."""
     signed = keys ^ _TOP_BIT if keys.dtype.kind == "u" else keys
-    return signed.view(np.int64), 2**63 - 1 if keys.dtype.kind == "f" else 0
+    return signed.view(np.int64), FLOAT_FLIP if keys.dtype.kind == "f" else 0
 
 
 def sort_rows(column: Array, order: Array, ends: Array) -> None:

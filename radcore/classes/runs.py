@@ -12,6 +12,7 @@ from ..chains import Chain
 from ..cuts import comparable, cut_between, cuts_between
 from ..inputs import Features, Sample
 from ..inputs.containers import Array
+from ..inputs.samples import UNIT_TARIFF
 from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES
 from ..profiles import full_profile
 from ..records import trusted
@@ -113,7 +114,7 @@ def _as_sample(features: Features, gains: Array) -> Sample | None:
     weight = np.abs(gains, dtype=np.float64)
     if weight.min() == 0 or (weight.max() > 2**53 and (weight.astype(np.int64) != np.abs(gains)).any()):
         return None
-    return Sample(features, gains > 0, weight, tariff=(1.0, 1.0, 1, 1))
+    return Sample(features, gains > 0, weight, tariff=UNIT_TARIFF)
 
 
 def labellings_from(column: Array, values: Array, ends: Array) -> Array:

@@ -107,10 +107,9 @@ class Piecewise(Distribution):
         quantiles, row_mass = self._quantile_of(points.astype(np.float64, copy=False)), UNIT // sample.m
         nets = np.subtract(positive, negative, out=positive)
         axes = np.empty((len(signs), 2 * len(points) + len(self.p)), np.int64)
-        net = kernels.fill_axis(quantiles, nets, sample.m, self._knots, self._p, axes[0])
+        positives = kernels.fill_axis(quantiles, nets, sample.m, self._knots, self._p, axes[0])
         np.negative(axes[0], out=axes[1:])
-        positive_share = (sample.m + net) // 2 / sample.m
-        return _suprema(hypotheses, axes) / (row_mass * sample.m) + signs * (self._positive - positive_share)
+        return _suprema(hypotheses, axes) / (row_mass * sample.m) + signs * (self._positive - positives / sample.m)
 
     def _trials(self, runs: list[tuple[int, int]], seed: int, trials: range, m: int) -> list[Outcomes]:
         edges = np.cumsum([0, *(2 * min(k, m) for _, k in runs)], dtype=np.int64)

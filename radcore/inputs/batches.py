@@ -146,9 +146,7 @@ def _rows_last(raw: Raw, name: str, m: int) -> Raw:
     return raw
 
 
-def _read_cost(cost: Any, name: str) -> Any:
-    if type(cost) is int and 0 <= cost < _WHOLE_COST:
-        return np.int64(cost)  # a scalar is checked several times faster
+def _read_cost(cost: Any, name: str) -> Array:
     values, missing = containers.real(cost, name)
     if missing is not None:
         raise ValueError(f"{name} has a missing value")

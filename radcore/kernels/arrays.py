@@ -61,6 +61,8 @@ ABOVE, BELOW, INSIDE = 1, 2, 4
 
 UNIT = 2**60  # a probability of 1 on the grid of integer gains, once rounded down to a multiple of the rows
 
+FLOAT_FLIP = 2**63 - 1  # see `grouping`
+
 LANES = 64
 TINY = 256  # rows up to which a threshold is found without sorting any; a row number must fit in a byte
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Flags, Ints, OutInts, OutWords, Rows
+from .arrays import FLOAT_FLIP, Flags, Ints, OutInts, OutWords, Rows
 from .compiler import kernel
 
-FLOAT_FLIP = 2**63 - 1
 _LOWEST = -(2**63)
 
 
@@ -20,6 +19,17 @@ def reorder(bits: int, flip: int) -> int:
     """Sign and magnitude to two's complement, and back. Both zeros become one."""
     negative = (bits >> 63) & flip
     return (bits ^ negative) + (negative & 1)
+
+
+@kernel
+def key_of(value: float) -> int:
+    """An integer that is ordered as the float is."""
+    return reorder(np.float64(value).view(np.int64), FLOAT_FLIP)
+
+
+@kernel
+def float_of(key: int) -> float:
+    return np.int64(reorder(key, FLOAT_FLIP)).view(np.float64)
 
 
 @kernel

@@ -24,7 +24,7 @@ from .arrays import (
     OutRows,
     Strided2,
     Tariff,
-)  # fmt: skip
+)
 from .buckets import bucket_of, value_outside
 from .compiler import kernel
 from .lanes import compare, lowest_bit, prefetch, scratch
@@ -128,13 +128,13 @@ def mark_buckets(
     The bounds are read in whole lanes.
     """
     for b in range(buckets):
-        live[b], atoms[b] = (starts[b] >= reach) | (stops[b] >= reach), np.nan
+        live[b], atoms[b] = False, np.nan
     first = gap_start = gap_stop = end = 0
     for at in range(0, buckets, LANES):
         marks = compare(starts, at, ">=", reach) | compare(stops, at, ">=", reach)
         while marks:
             b = at + lowest_bit(marks)
-            marks &= marks - 1
+            marks, live[np.uint64(b)] = marks & (marks - 1), True
             if end == 0:
                 first = gap_start = gap_stop = b
             elif b - end > gap_stop - gap_start:

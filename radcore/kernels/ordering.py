@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import LANES, Floats, Ints, OutFlags, OutRows, OutWords, Words
+from .arrays import FLOAT_FLIP, LANES, Floats, Ints, OutFlags, OutRows, OutWords, Words
 from .buckets import bucket_of, grid_over, rough_grid
 from .compiler import kernel
-from .grouping import FLOAT_FLIP, reorder
+from .grouping import float_of, reorder
 from .lanes import compare, lowest_bit
 
 _LONG_RUN = 32
@@ -44,9 +44,7 @@ def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> b
 def pack_rows_in_buckets(x: Floats, bits: Ints, row_bits: int, keys: OutRows) -> None:
     """Keys of a float's bucket and its row. At half the width, they sort twice as fast."""
     (low, high), rough = _extent(bits, FLOAT_FLIP), rough_grid(x, 1)
-    first = np.int64(reorder(low, FLOAT_FLIP)).view(np.float64)
-    last = np.int64(reorder(high, FLOAT_FLIP)).view(np.float64)
-    grid = grid_over(first, last, rough[0], 1 / rough[1], 1 << min(32 - row_bits, _BUCKET_BITS))
+    grid = grid_over(float_of(low), float_of(high), rough[0], 1 / rough[1], 1 << min(32 - row_bits, _BUCKET_BITS))
     for i in range(x.size):
         keys[i] = np.uint32(bucket_of(x[i], grid)) << np.uint32(row_bits) | np.uint32(i)
 
@@ -80,23 +78,34 @@ def _split(keys: Any, row_bits: int, order: Any, ends: Any) -> None:
 @kernel
 def _settle(bits: Any, flip: int, order: Any, ends: Any) -> bool:
     """Sort each run of equal coarse values by insertion, and then mark the ends inside it."""
-    for sorting in (True, False):
-        for start in range(0, order.size, LANES):
-            inside = _inside_runs(ends, start)
-            while inside:
-                i = start + lowest_bit(inside)
-                inside &= inside - 1
-                row, place = order[np.uint64(i + 1)], i + 1
-                value = reorder(bits[row], flip)
-                if not sorting:
-                    ends[np.uint64(i)] = reorder(bits[order[np.uint64(i)]], flip) != value
-                    continue
-                while place and reorder(bits[order[np.uint64(place - 1)]], flip) > value:
-                    order[np.uint64(place)], place = order[np.uint64(place - 1)], place - 1
-                order[np.uint64(place)] = row
-                if i - place >= _LONG_RUN:
-                    return False
+    for start in range(0, order.size, LANES):
+        inside = _inside_runs(ends, start)
+        while inside:
+            if _insert(bits, flip, order, start + lowest_bit(inside) + 1) > _LONG_RUN:
+                return False
+            inside &= inside - 1
+    for start in range(0, order.size, LANES):
+        inside = _inside_runs(ends, start)
+        while inside:
+            i = start + lowest_bit(inside)
+            ends[np.uint64(i)] = _key_at(bits, flip, order, i) != _key_at(bits, flip, order, i + 1)
+            inside &= inside - 1
     return True
+
+
+@kernel
+def _key_at(bits: Any, flip: int, order: Any, position: int) -> int:
+    return reorder(bits[order[np.uint64(position)]], flip)
+
+
+@kernel
+def _insert(bits: Any, flip: int, order: Any, position: int) -> int:
+    """Move one row back among the sorted rows before it. Returns how far it went."""
+    row, key, place = order[np.uint64(position)], _key_at(bits, flip, order, position), position
+    while place and _key_at(bits, flip, order, place - 1) > key:
+        order[np.uint64(place)], place = order[np.uint64(place - 1)], place - 1
+    order[np.uint64(place)] = row
+    return position - place
 
 
 @kernel

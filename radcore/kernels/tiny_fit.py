@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import ABOVE, GIVEN_UP, LANES, TINY, Flags, Floats, Solution, Tariff
 from .buckets import bucket_of, rough_grid
 from .compiler import kernel
-from .grouping import FLOAT_FLIP, reorder
+from .grouping import float_of, key_of
 from .histogram import bound_buckets
 from .lanes import compare, count_bits, lowest_bit, scratch, splat, store
 
@@ -127,9 +127,9 @@ def _best_trial(values: Any, positive: Any, trials: Any, tariff: Tariff) -> tupl
 @kernel
 def _next_below(values: Any, words: int, cut: float) -> float:
     """The greatest value below the cut. As integers, the search runs in vectors."""
-    limit, nearest = reorder(np.float64(cut).view(np.int64), FLOAT_FLIP), -_HIGHEST
+    limit, nearest = key_of(cut), -_HIGHEST
     for i in range(words * LANES):
-        key = reorder(np.float64(values[i]).view(np.int64), FLOAT_FLIP)
+        key = key_of(values[i])
         key = key if key < limit else -_HIGHEST
         nearest = key if key > nearest else nearest
-    return np.int64(reorder(nearest, FLOAT_FLIP)).view(np.float64)
+    return float_of(nearest)

@@ -39,7 +39,7 @@ def fill_axis(points: Floats, nets: Ints, m: int, knots: Floats, p: Floats, axis
     """The gains of L_D − L_S along the axis: a stretch of true mass, a point, a stretch, and so on.
 
     `points` are ascending quantiles, and `nets` the positives less the negatives at each, of m rows in all.
-    `axis` has 2·points.size + p.size items. Returns the sum of `nets`.
+    `axis` has 2·points.size + p.size items. Returns the number of positives.
     """
     row_mass, start, total = UNIT // m, 0, 0
     for piece in range(p.size):
@@ -54,7 +54,7 @@ def fill_axis(points: Floats, nets: Ints, m: int, knots: Floats, p: Floats, axis
             part[2 * i + 3] = net[i + 1] * row_mass
             total += net[i + 1]
         part[2 * inside.size], start = np.int64((knots[piece + 1] - origin) * slope) - level, stop
-    return total
+    return (m + total) // 2
 
 
 @kernel
@@ -71,7 +71,7 @@ def piecewise_trials(
     labels, axis = work[0, :m], work[1, :-1]
     for trial in range(points.shape[0]):
         draw_points(seed, first_trial + trial, knots, p, points[trial], labels)
-        positives = (m + fill_axis(points[trial], labels, m, knots, p, axis)) // 2
+        positives = fill_axis(points[trial], labels, m, knots, p, axis)
         for c in range(runs.shape[0]):
             shape, k, own = runs[c, 0], runs[c, 1], ends[trial, runs[c, 2] : runs[c, 3]]
             results[trial, 2 * c] = positives - _best(labels, shape, k, work, pairs, own)
