@@ -58,6 +58,8 @@ What limits the cases that fall short:
 - **Sorting in `rademacher`.** At these numbers of draws it is a third to a half of the call. `prepare` does it once.
 - **Short problems in `erm_many`.** Each takes about 0.2 µs at 100 rows, spread over seven short stages. A shared x
   saves none of that, where NumPy sorts it once and finds only the losses.
+- **Large calls near 1×.** Applying a rule and the exact complexity spend their time in the same NumPy passes as
+  their baselines.
 - **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.
 
 ## At ten times the size
