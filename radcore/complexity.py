@@ -16,7 +16,7 @@ from .inputs import Features, options, read_gains
 from .inputs.columns import read_complete
 from .inputs.containers import Array
 from .inputs.features import shared
-from .kernels.arrays import LANES
+from .kernels.arrays import BUNDLE, LANES
 from .records import HoldsArrays
 from .refinement import finest_sum, sharpest
 from .threads import for_each, interruptibly
@@ -157,12 +157,14 @@ def _simulate(maximiser: SignMaximiser, m: int, draws: int, seed: int, workers: 
     values = np.empty((-(-draws // LANES), LANES))
 
     def work(first: int, stop: int) -> None:
-        words = draw_words(seed, first, stop, m)
-        values[first:stop] = maximiser.run(words)
+        if maximiser.bundled and 2 * (stop - first) > BUNDLE:
+            values[first:stop] = maximiser.bundled(seed, first, stop - first)
+        else:
+            values[first:stop] = maximiser.run(draw_words(seed, first, stop, m))
         if centred:
-            values[first:stop] -= sign_totals(words) / 2
+            values[first:stop] -= sign_totals(draw_words(seed, first, stop, m)) / 2
 
-    each_task(work, len(values), maximiser.cost, m, workers, maximiser.bundle)
+    each_task(work, len(values), maximiser.cost, m, workers, BUNDLE if maximiser.bundled else 1)
     values *= 2
     values /= m
     return values.reshape(-1)[:draws]

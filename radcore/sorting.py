@@ -1,4 +1,4 @@
-"""Sorting one complete column of any dtype."""
+"""Sorting complete columns of any dtype."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from .kernels.arrays import FLOAT_FLIP
 Array = NDArray[Any]
 
 _TOP_BIT = np.uint64(2**63)
-_FEW = 200  # rows that are as quickly argsorted
+_FEW = 200  # values that are as quickly argsorted
 _NARROW = 2**14  # rows that leave enough of a 32-bit key to tell most of them apart
 
 
@@ -31,25 +31,28 @@ def _bits(keys: Array) -> tuple[Array, int]:
     return signed.view(np.int64), FLOAT_FLIP if keys.dtype.kind == "f" else 0
 
 
-def sort_rows(column: Array, order: Array, ends: Array) -> None:
-    """Fill `order` with the rows in ascending order, and `ends` with whether each ends a run of equal values."""
-    keys = sort_keys(column)
-    (bits, flip), row_bits = _bits(keys), (len(keys) - 1).bit_length()
-    if flip and _FEW < len(keys) <= _NARROW:
+def sort_rows(columns: Array, order: Array, ends: Array) -> None:
+    """For each of the columns, of shape (d, m): fill `order` with the rows in ascending order, and `ends` with
+    whether each ends a run of equal values.
+    """
+    keys = sort_keys(columns)
+    (bits, flip), row_bits = _bits(keys), (keys.shape[1] - 1).bit_length()
+    if flip and keys.size > _FEW and keys.shape[1] <= _NARROW:
         kernels.pack_rows_in_buckets(keys, bits, row_bits, order)
         order.sort()
         if kernels.unpack_buckets(bits, row_bits, order, ends):
             return
-    if len(keys) > _FEW:
-        packed = np.empty(len(keys), np.uint64)
+    if keys.size > _FEW:
+        packed = np.empty(keys.shape, np.uint64)
         whole = kernels.pack_rows_in_keys(bits, flip, row_bits, packed)
         packed.sort()
         if kernels.unpack_order(packed, bits, flip, row_bits, whole, order, ends):
             return
-    order[:] = rows = keys.argsort()
-    ascending = keys.take(rows)
-    np.not_equal(ascending[1:], ascending[:-1], out=ends[:-1])
-    ends[-1] = True
+    for column, rows, marks in zip(keys, order, ends):
+        rows[:] = places = column.argsort()
+        ascending = column.take(places)
+        np.not_equal(ascending[1:], ascending[:-1], out=marks[:-1])
+        marks[-1] = True
 
 
 def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:

@@ -5,40 +5,41 @@ import numpy as np
 from . import kernels
 from .inputs import Features
 from .inputs.containers import Array
-from .kernels.arrays import ABOVE, BELOW, BUNDLE, LANES, LEG, SKETCH
+from .kernels.arrays import BUNDLE, INSIDE, LANES, LEG, SKETCH
 
 _SKETCHED = 2**18  # values whose sketches are held at once
-_MOST_BUNDLED = 2**20  # rows; a bundle of signs takes 128 bytes for each
+_MOST_BUNDLED = 2**20  # rows; a bundle of signs takes 64 bytes for each
+_MANY_LEGS = 512  # among which most hold no draw's supremum
 
 
 class Walker:
-    """Maps words (blocks, m) of sign bits to suprema (blocks, 64). It is quickest on multiples of `bundle` blocks."""
+    """The suprema of one shape on the columns of x, with a row of 64 for each block of draws."""
 
     def __init__(self, features: Features, shape: int) -> None:
-        (self._order, self._ends), self._shape, m, d = features.sorted(), shape, features.m, features.d
-        self._cuts = np.add.reduceat(self._ends.view(np.int8), np.arange(0, m, LEG), axis=1, dtype=np.int8)
-        # A sketch pays where many columns share its set-up, and most legs hold no draw's supremum.
-        pays = d >= 16 and m * d >= 2**16 and 8 * LEG <= m <= _MOST_BUNDLED
-        self.bundle = BUNDLE if pays and shape == ABOVE | BELOW else 1
+        (order, ends), self._shape = features.sorted(), shape
+        cuts = np.add.reduceat(ends.view(np.int8), np.arange(0, features.m, LEG), axis=1, dtype=np.int8)
+        self._columns = order, ends, cuts
 
-    def __call__(self, words: Array) -> Array:
-        out = np.zeros((len(words), LANES), np.int64)
-        bundled = len(words) // BUNDLE * BUNDLE if self.bundle > 1 else 0
-        for first in range(0, bundled, BUNDLE):
-            self._prune(words[first : first + BUNDLE], out[first : first + BUNDLE])
-        if bundled < len(words):
-            kernels.walk_columns(words[bundled:], self._order, self._ends, self._cuts, self._shape, out[bundled:])
+    def walk(self, words: Array) -> Array:
+        """For the sign bits `words`, of shape (blocks, m)."""
+        out = np.empty((len(words), LANES), np.int64)
+        kernels.walk_columns(words, *self._columns, self._shape, out)
         return out
 
-    def _prune(self, words: Array, out: Array) -> None:
-        (d, m), legs = self._order.shape, self._cuts.shape[1]
-        step = min(d, max(1, _SKETCHED // m))
-        bundle, sketches = _aligned(m * LANES), _aligned(BUNDLE * step * legs * SKETCH).reshape(BUNDLE, -1)
-        kernels.bundle_signs(words, bundle)
-        for first in range(0, d, step):
-            order, ends, cuts = (part[first : first + step] for part in (self._order, self._ends, self._cuts))
-            kernels.sketch_legs(bundle, order, sketches)
-            kernels.walk_sketched(words, order, ends, cuts, sketches, out)
+    def sketching_pays(self) -> bool:
+        order, _, cuts = self._columns
+        if self._shape == INSIDE or not LEG <= order.shape[1] <= _MOST_BUNDLED:
+            return False
+        return cuts.size >= _MANY_LEGS or 2 * int(np.count_nonzero(cuts[:, :-1] % LEG)) < cuts.size
+
+    def sketch(self, seed: int, first: int, blocks: int) -> Array:
+        """For that many blocks of a seed's draws, from block `first` on."""
+        (d, m), legs = self._columns[0].shape, self._columns[2].shape[1]
+        room = _aligned((m + 1) * LANES + BUNDLE * min(d, max(1, _SKETCHED // m)) * legs * SKETCH)
+        bundle, sketches = room[: (m + 1) * LANES], room[(m + 1) * LANES :].reshape(BUNDLE, -1)
+        out = np.empty(-(-blocks // BUNDLE) * BUNDLE * LANES, np.int64)
+        kernels.walk_bundles(seed, first, *self._columns, self._shape, bundle.view(np.uint64), bundle, sketches, out)
+        return out.reshape(-1, LANES)[:blocks]
 
 
 def _aligned(size: int) -> Array:

@@ -94,8 +94,7 @@ def test_lanes_survive_the_steepest_walks(shape, group):
     m = 70_000
     gains = np.where((np.arange(m) // 1000) % 9 < 8, 1, -1)
     x = np.arange(m) // group
-    walker = Walker(rc.prepare(np.tile(x[:, None], 16)), shape)
-    out = walker(np.tile(np.where(gains > 0, 1, 2).astype(np.uint64), (walker.bundle, 1)))
+    out = Walker(rc.prepare(x), shape).walk(np.where(gains > 0, 1, 2).astype(np.uint64)[None])
     for lane, signs in enumerate((gains, -gains)):
         way = {1: "above", 2: "below", 3: "both"}.get(shape)
         assert out[0, lane] == (oracles.best_threshold(x, signs, way)[0] if way else oracles.best_union(x, signs, 1))

@@ -13,13 +13,19 @@ HARD = {
 }
 
 
-@pytest.mark.parametrize("m", [1, 200, 201, 256, 1000, 2**14, 2**14 + 1])
+@pytest.mark.parametrize(
+    ("m", "d"),
+    [(1, 1), (1, 300), (2, 300), (9, 30), (200, 1), (201, 1), (256, 3), (1000, 3), (2**14, 1), (2**14 + 1, 2)],
+)
 @pytest.mark.parametrize("shape", SHAPES | HARD)
-def test_rows_come_in_order_with_their_runs_marked(m, shape):
+def test_rows_come_in_order_with_their_runs_marked(m, d, shape):
     rng = np.random.default_rng(m)
-    x, order, ends = (SHAPES | HARD)[shape](rng.random(m), rng), np.empty(m, np.uint32), np.empty(m, bool)
+    last = (SHAPES | HARD)[shape](rng.random(m), rng)
+    x = np.stack([*(rng.integers(0, 99, (d - 1, m)).astype(last.dtype)), last])
+    order, ends = np.empty((d, m), np.uint32), np.empty((d, m), bool)
     sort_rows(x, order, ends)
     ascending = np.sort(x)
     assert (np.sort(order) == np.arange(m)).all()
-    assert (x[order] == ascending).all()
-    assert (ends == np.append(ascending[1:] != ascending[:-1], True)).all()
+    assert (np.take_along_axis(x, order, 1) == ascending).all()
+    assert (ends[:, :-1] == (ascending[:, 1:] != ascending[:, :-1])).all()
+    assert ends[:, -1].all()

@@ -32,7 +32,8 @@ class SignMaximiser(NamedTuple):
     run: Callable[[Array], Array]
     cost: float
     magnitude: float = 1.0  # the largest |h(x)|
-    bundle: int = 1  # it is quickest on a multiple of this many blocks
+    # A quicker `run` from (seed, first block, blocks), which draws the signs itself, a whole bundle at a time.
+    bundled: Callable[[int, int, int], Array] | None = None
 
 
 class Hypotheses:

@@ -106,7 +106,8 @@ class Runs(Hypotheses):
 
     def _sign_maximiser(self, features: Features) -> SignMaximiser:
         walker = Walker(features, self._shape)  # type: ignore[arg-type]
-        return SignMaximiser(walker, 2 + features.m * features.d / LANES, bundle=walker.bundle)
+        bundled = walker.sketch if walker.sketching_pays() else None
+        return SignMaximiser(walker.walk, 2 + features.m * features.d / LANES, bundled=bundled)
 
 
 def _as_sample(features: Features, gains: Array) -> Sample | None:

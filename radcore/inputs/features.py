@@ -128,8 +128,11 @@ class Features:
 
     def _sort(self) -> tuple[Array, Array]:
         order, ends = np.empty((self.d, self.m), np.uint32), np.empty((self.d, self.m), bool)
-        for column, rows, marks in zip(self.contiguous_columns(), order, ends):
-            sort_rows(column, rows, marks)
+        if isinstance(columns := self.contiguous_columns(), np.ndarray):
+            sort_rows(columns, order, ends)
+        else:
+            for j, column in enumerate(columns):
+                sort_rows(column[None], order[j : j + 1], ends[j : j + 1])
         order.flags.writeable = ends.flags.writeable = False
         return order, ends
 

@@ -42,6 +42,7 @@ OutFloats2 = Annotated[NDArray[Any], Layout(np.float64, 2, written=True)]
 OutInts2 = Annotated[NDArray[Any], Layout(np.int64, 2, written=True)]
 OutFlags2 = Annotated[NDArray[Any], Layout(np.bool_, 2, written=True)]
 OutBytes2 = Annotated[NDArray[Any], Layout(np.int8, 2, written=True)]
+OutRows2 = Annotated[NDArray[Any], Layout(np.uint32, 2, written=True)]
 OutWords2 = Annotated[NDArray[Any], Layout(np.uint64, 2, written=True)]
 
 # How weights become integers, as (scale_negative, scale_positive, price_negative, price_positive):
@@ -64,9 +65,10 @@ UNIT = 2**60  # a probability of 1 on the grid of integer gains, once rounded do
 FLOAT_FLIP = 2**63 - 1  # see `grouping`
 
 LANES = 64
+LINE = 8  # 64-bit words in a cache line, and in the widest vectors
 TINY = 256  # rows up to which a threshold is found without sorting any; a row number must fit in a byte
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast
 
-# A walk goes in legs too short to overflow int8. A sketch sees it only after each stride, for a bundle of blocks.
-STRIDE, LEG, BUNDLE = 15, 120, 8
+LEG = 127  # the steps of a walk that cannot overflow int8
+BUNDLE = 8  # blocks of 64 walks that are sketched at once
 SKETCH = 3 * LANES  # the bytes of one leg's sketch in one block: its sum, lowest and highest point

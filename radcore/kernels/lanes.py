@@ -94,19 +94,8 @@ def splat(value: Any) -> Lanes:
     return np.full(LANES, value)
 
 
-def _lower_signs(_: Any, word: Any) -> Any:
-    plus, minus = _vector(8)([1] * LANES), _vector(8)([-1] * LANES)
-    return _emit(LanesType(types.int8)(word), lambda b, bits: b.select(b.bitcast(bits, _MASK), plus, minus))
-
-
-@primitive(_lower_signs)
-def signs(word: Any) -> Lanes:
-    """int8 lanes: +1 where the lane's bit of `word` is set, otherwise −1."""
-    return (word >> _BITS & np.uint64(1)).astype(np.int8) * np.int8(2) - np.int8(1)
-
-
 def _lower_flags(_: Any, word: Any) -> Any:
-    return _emit(LanesType(types.int8)(word), lambda b, bits: b.sext(b.bitcast(bits, _MASK), _vector(8)))
+    return _emit(LanesType(types.int8)(types.uint64), lambda b, bits: b.sext(b.bitcast(bits, _MASK), _vector(8)))
 
 
 @primitive(_lower_flags)

@@ -1,4 +1,4 @@
-"""The order of a column's rows, by sorting keys that hold a coarse value above the row's number.
+"""The order of each column's rows, by sorting keys that hold a coarse value above the row's number.
 
 Rows that agree in their coarse values are put right afterwards. Values come as in `grouping`.
 """
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import FLOAT_FLIP, LANES, Floats, Ints, OutFlags, OutRows, OutWords, Words
+from .arrays import FLOAT_FLIP, LANES, Floats2, Ints2, OutFlags2, OutRows2, OutWords2, Words2
 from .buckets import bucket_of, grid_over, rough_grid
 from .compiler import kernel
 from .grouping import float_of, reorder
@@ -27,42 +27,48 @@ def _extent(bits: Any, flip: int) -> tuple[int, int]:
 
 
 @kernel
-def pack_rows_in_keys(bits: Ints, flip: int, row_bits: int, keys: OutWords) -> bool:
-    """Keys of a value's leading bits and its row. Returns whether those bits are the whole value."""
-    low, high = _extent(bits, flip)
-    shift, lost = np.uint64(0), np.uint64(0)
-    while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
-        shift += np.uint64(1)
-    for i in range(bits.size):
-        offset = np.uint64(reorder(bits[i], flip)) - np.uint64(low)
-        keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
-        lost |= offset ^ (offset >> shift << shift)
+def pack_rows_in_keys(columns: Ints2, flip: int, row_bits: int, out: OutWords2) -> bool:
+    """Keys of a value's leading bits and its row. Returns whether those bits are always the whole value."""
+    lost = np.uint64(0)
+    for column in range(columns.shape[0]):
+        bits, keys = columns[column], out[column]
+        (low, high), shift = _extent(bits, flip), np.uint64(0)
+        while (np.uint64(high) - np.uint64(low)) >> shift >> np.uint64(64 - row_bits):
+            shift += np.uint64(1)
+        for i in range(bits.size):
+            offset = np.uint64(reorder(bits[i], flip)) - np.uint64(low)
+            keys[i] = offset >> shift << np.uint64(row_bits) | np.uint64(i)
+            lost |= offset ^ (offset >> shift << shift)
     return lost == 0
 
 
 @kernel
-def pack_rows_in_buckets(x: Floats, bits: Ints, row_bits: int, keys: OutRows) -> None:
+def pack_rows_in_buckets(columns: Floats2, bits: Ints2, row_bits: int, out: OutRows2) -> None:
     """Keys of a float's bucket and its row. At half the width, they sort twice as fast."""
-    (low, high), rough = _extent(bits, FLOAT_FLIP), rough_grid(x, 1)
-    grid = grid_over(float_of(low), float_of(high), rough[0], 1 / rough[1], 1 << min(32 - row_bits, _BUCKET_BITS))
-    for i in range(x.size):
-        keys[i] = np.uint32(bucket_of(x[i], grid)) << np.uint32(row_bits) | np.uint32(i)
+    for column in range(columns.shape[0]):
+        x, keys = columns[column], out[column]
+        (low, high), rough = _extent(bits[column], FLOAT_FLIP), rough_grid(x, 1)
+        grid = grid_over(float_of(low), float_of(high), rough[0], 1 / rough[1], 1 << min(32 - row_bits, _BUCKET_BITS))
+        for i in range(x.size):
+            keys[i] = np.uint32(bucket_of(x[i], grid)) << np.uint32(row_bits) | np.uint32(i)
 
 
 @kernel
-def unpack_buckets(bits: Ints, row_bits: int, order: OutRows, ends: OutFlags) -> bool:
+def unpack_buckets(bits: Ints2, row_bits: int, order: OutRows2, ends: OutFlags2) -> bool:
     """`unpack_order` for narrow keys, which the order replaces."""
-    _split(order, row_bits, order, ends)
-    return _settle(bits, FLOAT_FLIP, order, ends)
+    return unpack_order(order, bits, FLOAT_FLIP, row_bits, False, order, ends)
 
 
 @kernel
 def unpack_order(
-    keys: Words, bits: Ints, flip: int, row_bits: int, whole: bool, order: OutRows, ends: OutFlags
+    keys: Words2, bits: Ints2, flip: int, row_bits: int, whole: bool, order: OutRows2, ends: OutFlags2
 ) -> bool:
     """The order and the ends of runs, from the sorted keys. Returns False, and gives up, if that would take long."""
-    _split(keys, row_bits, order, ends)
-    return whole or _settle(bits, flip, order, ends)
+    for column in range(keys.shape[0]):
+        _split(keys[column], row_bits, order[column], ends[column])
+        if not (whole or _settle(bits[column], flip, order[column], ends[column])):
+            return False
+    return True
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import OutWords2
+from .arrays import BUNDLE, OutWords2
 from .compiler import kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -23,9 +23,20 @@ def random_bits(seed: int, counter: int) -> Any:
 
 
 @kernel
+def _signs(seed: int, block: int, m: int, row: int) -> Any:
+    return random_bits(seed, block * m + row)
+
+
+@kernel
 def draw_signs(seed: int, first_block: int, words: OutWords2) -> None:
     """Fill words[b, row] for the blocks of 64 draws from `first_block` on."""
     for block in range(words.shape[0]):
-        start = (first_block + block) * words.shape[1]
         for row in range(words.shape[1]):
-            words[block, row] = random_bits(seed, start + row)
+            words[block, row] = _signs(seed, first_block + block, words.shape[1], row)
+
+
+@kernel
+def draw_bundle(seed: int, first_block: int, m: int, bundle: Any) -> None:
+    """The same words for eight blocks, with a row's side by side in one line."""
+    for i in range(m * BUNDLE):
+        bundle[i] = _signs(seed, first_block + (i & BUNDLE - 1), m, i >> 3)
