@@ -16,6 +16,7 @@ from .inputs.batches import Batch, read_batch
 from .inputs.containers import Array
 from .inputs.samples import check_scale
 from .refinement import too_coarse
+from .small_problems import solve_many, unit_tariffs
 from .threads import for_each, interruptibly
 
 
@@ -112,8 +113,9 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
     if (x := _float_columns(batch)) is None:
         return None
     scales, prices = interruptibly(batch.count * batch.m // 16, _tariffs, batch)
-    problems = x, first.d, batch.labels, batch.weight, batch.index
-    columns, counts, neighbours = pruning.solve_many(*problems, hypotheses._shape, (scales, prices), workers)
+    problems = x, first.d, batch.labels, batch.weight, batch.index, scales, prices
+    shared = first if len(x) == first.d and first.missing_rows() is None else None
+    columns, counts, neighbours = solve_many(problems, hypotheses._shape, shared, workers)
     done = counts[2] > 0
     if batch.weighted:
         fp, tp, negatives, positives = counts[3:]
@@ -132,14 +134,14 @@ def _float_columns(batch: Batch) -> Array | None:
     else:
         stack = batch.x.values
         x = pruning.exact_floats(stack if stack.ndim == 2 else stack.transpose(0, 2, 1))
-    if x is not None and batch.kept.min() < batch.m:
+    if x is not None and batch.kept.min() < batch.m and np.isnan(x.min()):
         x = np.where(np.isnan(x), 0.0, x)  # those rows have no weight
     return None if x is None else x.reshape(-1, batch.m)
 
 
 def _tariffs(batch: Batch) -> tuple[Array, Array]:
     if not (batch.weight.size or batch.balanced or (batch.costs[0] != batch.costs[1]).any()):
-        return pruning.unit_tariffs(batch.count)
+        return unit_tariffs(batch.count)
     costs = np.array(batch.costs, np.float64)
     scales, prices = np.empty_like(costs), np.empty_like(costs, np.int64)
     kernels.choose_tariffs(batch.labels, batch.weight, batch.index, costs, batch.balanced, scales, prices)

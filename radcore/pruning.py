@@ -16,7 +16,6 @@ from .inputs import Features, Sample
 from .inputs.containers import Array
 from .kernels.arrays import INSIDE, LANES, TINY
 from .profiles import Profile, full_profile, profile_of
-from .threads import for_each
 
 SMALL = 2**15  # rows up to which one kernel call does it all
 _CHUNK = 2**15  # rows converted to float64 at a time
@@ -70,34 +69,6 @@ def solve(sample: Sample, shape: int) -> tuple[int, Any]:
         if (value := value_of(solution, sample)) >= floor:
             best, floor = (j, solution), value + 1
     return best
-
-
-class Solutions(NamedTuple):
-    """Problem i's best column is columns[i], and its `Solution` is counts[:, i] and then neighbours[:, i]."""
-
-    columns: Array
-    counts: Array
-    neighbours: Array
-
-
-def unit_tariffs(count: int) -> tuple[Array, Array]:
-    """(scales, prices) for problems in which every error counts once."""
-    return np.broadcast_to(1.0, (2, count)), np.broadcast_to(np.int64(1), (2, count))
-
-
-def solve_many(
-    x: Array, d: int, labels: Array, weight: Array, index: Array, shape: Any,
-    tariffs: tuple[Array, Array], workers: int = 1,
-) -> Solutions:  # fmt: skip
-    """Small problems, laid out as `kernels.fit_batch` takes them. One that was given up has no groups."""
-    count, step = index.shape[1], max(1, _STRIDE // 8 // (x.shape[1] * d))
-    found = Solutions(np.empty(count, np.int64), np.empty((7, count), np.int64), np.empty((4, count)))
-
-    def solve_part(start: int) -> None:
-        kernels.fit_batch(start, min(start + step, count), x, d, labels, weight, index, shape, *tariffs, *found)
-
-    for_each(solve_part, range(0, count, step), workers)
-    return found
 
 
 def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor: int) -> Any:

@@ -6,6 +6,7 @@ from . import kernels
 from .inputs import Features
 from .inputs.containers import Array
 from .kernels.arrays import BUNDLE, INSIDE, LANES, LEG, SKETCH
+from .workspace import aligned
 
 _SKETCHED = 2**18  # values whose sketches are held at once
 _MOST_BUNDLED = 2**20  # rows; a bundle of signs takes 64 bytes for each
@@ -35,14 +36,8 @@ class Walker:
     def sketch(self, seed: int, first: int, blocks: int) -> Array:
         """For that many blocks of a seed's draws, from block `first` on."""
         (d, m), legs = self._columns[0].shape, self._columns[2].shape[1]
-        room = _aligned((m + 1) * LANES + BUNDLE * min(d, max(1, _SKETCHED // m)) * legs * SKETCH)
+        room = aligned((m + 1) * LANES + BUNDLE * min(d, max(1, _SKETCHED // m)) * legs * SKETCH)
         bundle, sketches = room[: (m + 1) * LANES], room[(m + 1) * LANES :].reshape(BUNDLE, -1)
         out = np.empty(-(-blocks // BUNDLE) * BUNDLE * LANES, np.int64)
         kernels.walk_bundles(seed, first, *self._columns, self._shape, bundle.view(np.uint64), bundle, sketches, out)
         return out.reshape(-1, LANES)[:blocks]
-
-
-def _aligned(size: int) -> Array:
-    """Bytes whose vectors do not straddle cache lines."""
-    room = np.empty(size + LANES, np.int8)
-    return room[-room.ctypes.data % LANES :][:size]

@@ -17,6 +17,7 @@ from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES
 from ..profiles import full_profile
 from ..records import trusted
 from ..rules import Constant, IntervalUnion, Rule, Threshold
+from ..small_problems import solve_many, unit_tariffs
 from ..sorting import sort_keys
 from ..walking import Walker
 from .base import Hypotheses, SignMaximiser, Tallied, exactly, whole_gains
@@ -83,8 +84,8 @@ class Runs(Hypotheses):
             return super()._predictions_from(sample, subsets)
         index = np.zeros((3, count), np.int64)
         index[2] = np.arange(count)
-        problems = x[None], 1, sample.labels[None], subsets.astype(np.float64), index
-        found = pruning.solve_many(*problems, self._shape, pruning.unit_tariffs(count))
+        problems = x[None], 1, sample.labels[None], subsets.astype(np.float64), index, *unit_tariffs(count)
+        found = solve_many(problems, self._shape, features)
         (start, stop, size), dtype = found.counts[:3], features.column(0).dtype
         before, first, last, after = found.neighbours.astype(np.float64 if dtype.kind == "f" else np.int64)
         low = np.where(start > 0, cuts_between(before, first, dtype), -np.inf)

@@ -102,9 +102,10 @@ def read_batch(
     kept, omitted = (_spread(count, shape) for count in (m - _count(dropped), _count(missing)))
     if dropped is not None and kept.size:
         check_kept(int(kept.min()), int(omitted[kept.argmin()]))
-        weights = np.ascontiguousarray(np.where(dropped, 0.0, 1.0 if weight is None else weights))
+        if missing is not None:
+            weights = np.ascontiguousarray(np.where(dropped, 0.0, 1.0 if weight is None else weights))
     values = raw.values
-    if dropped is not None and kept.size:  # a label that no problem uses may be anything
+    if dropped is not None and kept.size and values.dtype != bool:  # a label that no problem uses may be anything
         unused = _in_every_problem(dropped, values.shape)
         values = np.where(unused, values.flat[unused.argmin()], values)
     truth, names = labels.encode(values, positive) if values.size else (values.astype(bool), (False, True))
@@ -162,4 +163,4 @@ def _in_every_problem(rows: Array, shape: tuple[int, ...]) -> Array:
 
 
 def _count(rows: Array | None) -> Any:
-    return 0 if rows is None else np.count_nonzero(rows, axis=-1)
+    return 0 if rows is None else rows.view(np.uint8).sum(axis=-1, dtype=np.uint32).astype(np.int64)

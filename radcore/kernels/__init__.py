@@ -21,6 +21,7 @@ _ENTRIES = {
     "packed": "pack_rows sum_columns",
     "pairing": "keep_tallest pair_extremes",
     "ratios": "fill_ratio",
+    "shared_fit": "fit_shared",
     "signs": "draw_signs",
     "sampling": "draw_halves draw_points draw_rows",
     "sketched_walks": "walk_bundles",

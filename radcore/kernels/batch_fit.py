@@ -1,52 +1,114 @@
-"""Many short problems in one call."""
+"""Many short problems, each with its own x.
+
+Up to TINY rows, eight columns are sorted and scanned at once, without a branch that depends on the data. A row is
+then one integer key: its value, with a bit of the exponent squeezed out, and its label.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from .arrays import (
-    GIVEN_UP,
-    INSIDE,
-    TINY,
-    Flags2,
-    Floats2,
-    Ints2,
-    OutFloats2,
-    OutInts,
-    OutInts2,
-    Strided2,
-    StridedInts2,
-)
+from .arrays import LANES, LINE, TINY, Solution, Tariff
+from .batches import Problems, Solutions, problem_at, record, value_to_reach
+from .circuits import Lines, circuit, where
 from .compiler import kernel
-from .lanes import prefetch
+from .lane_scans import STATE, advance, best_in_lane, restart
+from .lanes import prefetch, scratch, store, transposed
+from .networks import BLOCK, sort_lanes
 from .small_fit import fit_small
-from .tiny_fit import fit_tiny
+from .tariffs import count_run
+
+_STAGED = LINE * TINY
+_KEYS = _STAGED + LINE  # the scan looks one line ahead
+_GAINS = 2 * LINE
+_SIZE = 2**63 - 1
+_LEAST = 512 << 52  # the bits of 2⁻⁵¹¹; a key holds zero, and sizes from there to nearly 2⁵¹³
+_SPAN = 2**62 - 1
+_NO_ROW = 2**63 - 1
 
 
 @kernel
-def fit_batch(
-    start: int, stop: int, x: Floats2, d: int, labels: Flags2, weight: Floats2, index: Ints2, shape: int,
-    scales: Strided2, prices: StridedInts2, columns: OutInts, counts: OutInts2, neighbours: OutFloats2,
-) -> None:  # fmt: skip
-    """Solve the d columns of each problem i in [start, stop), keeping the first best.
-
-    Its columns are d consecutive rows of x, and index[:, i] says which x, labels and weights it has.
-    """
-    tiny = x.shape[1] <= TINY and shape != INSIDE
-    for problem in range(start, stop):
-        i = np.uint64(problem)
-        truth, masses = labels[np.uint64(index[1, i])], weight[np.uint64(index[2, i])]
-        tariff, floor = (scales[0, i], scales[1, i], prices[0, i], prices[1, i]), 0
+def fit_batch(start: int, stop: int, problems: Problems, shape: int, solutions: Solutions) -> None:
+    """Solve the problems in [start, stop). One that `fit_small` gives up is left with no groups."""
+    staged, keys, state = scratch(_STAGED, np.int64), scratch(_KEYS, np.int64), scratch(STATE, np.int64)
+    gains, rows, positives = scratch(_GAINS, np.int64), scratch(LINE, np.int64), scratch(LINE, np.int64)
+    m, d = problems[0].shape[1], problems[1]
+    for first in range(start, stop, LINE):
         for column in range(d):
-            values = x[np.uint64(index[0, i] * d + column)]
-            for ahead in range(2 * values.size, 3 * values.size if tiny else 0, 8):  # likely the problem after next
-                prefetch(values, ahead)
-            found = fit_tiny(values, truth, masses, tariff, shape, floor) if tiny else GIVEN_UP
-            if found[2] == 0:
-                found = fit_small(values, truth, masses, tariff, shape, floor)
-            value = found[4] * tariff[3] - found[3] * tariff[2]
-            if value >= floor or found[2] == 0:
-                floor, columns[i] = value + 1, column
-                counts[0, i], counts[1, i], counts[2, i] = found[:3]
-                counts[3, i], counts[4, i], counts[5, i], counts[6, i] = found[3:7]
-                neighbours[0, i], neighbours[1, i], neighbours[2, i], neighbours[3, i] = found[7:]
-            if found[2] == 0:
-                break
+            if m <= TINY:
+                for lane in range(LINE):
+                    x, labels, weight, tariff = problem_at(problems, min(first + lane, stop - 1), column)
+                    for ahead in range(LINE * d * m, (LINE * d + 1) * m, LINE):  # likely this lane's next problem
+                        prefetch(x, ahead)
+                    rows[lane], positives[lane] = _stage(x, labels, weight, tariff, staged[lane * TINY :])
+                    gains[lane], gains[LINE + lane] = -tariff[2], tariff[3]
+                _sort_and_scan(staged, m, gains, keys, state)
+            for lane in range(min(LINE, stop - first)):
+                if column and solutions[1][2, first + lane] == 0:
+                    continue
+                x, labels, weight, tariff = problem_at(problems, first + lane, column)
+                floor = value_to_reach(solutions, first + lane, column, tariff)
+                if m <= TINY and rows[lane]:
+                    found = _solution(keys, state, lane, rows[lane], positives[lane], tariff, shape)
+                else:
+                    found = fit_small(x, labels, weight, tariff, shape, floor)
+                if found[4] * tariff[3] - found[3] * tariff[2] >= floor or found[2] == 0:
+                    record(solutions, first + lane, column, found)
+
+
+@kernel
+def _stage(x: Any, labels: Any, weight: Any, tariff: Tariff, keys: Any) -> tuple[int, int]:
+    """Fill whole blocks of keys, and count the rows and the positives.
+
+    It counts no rows unless each value fits a key, and each weight is one unit or none.
+    """
+    rows, positives, unfit = x.size, 0, False
+    for i in range(BLOCK):
+        keys[np.uint64((x.size - 1) // BLOCK * BLOCK + i)] = _NO_ROW
+    for i in range(x.size):
+        bits = np.float64(x[i]).view(np.int64)
+        size = (bits & _SIZE) - _LEAST if bits & _SIZE else 0
+        unfit |= (bits & _SIZE != 0) & (np.uint64(size - 1) >= np.uint64(_SPAN - 1))
+        keys[i] = 2 * (-size if bits < 0 else size) + np.int64(labels[i])
+        positives += np.int64(labels[i])
+    for i in range(weight.size):
+        absent = weight[i] == 0
+        keys[i] = _NO_ROW if absent else keys[i]
+        rows, positives = rows - absent, positives - (absent & labels[i])
+        unfit |= (not absent) & ((weight[i] * tariff[0] != 1) | (weight[i] * tariff[1] != 1))
+    return 0 if unfit else rows, positives
+
+
+@kernel
+def _value_at(keys: Any, place: int, lane: int) -> float:
+    key = keys[np.uint64(place * LINE + lane)] >> 1
+    size = np.int64(abs(key) + _LEAST if key else 0).view(np.float64)
+    return -size if key < 0 else size
+
+
+@circuit
+def _scan_keys(keys: Lines, first: int, gains: Lines, state: Lines) -> None:
+    pairs = ((keys[first + i], keys[first + i + 1]) for i in range(BLOCK))
+    advance(state, ((where(key & 1 > 0, gains[1], gains[0]), key | 1 < after) for key, after in pairs))
+
+
+@kernel
+def _sort_and_scan(staged: Any, m: int, gains: Any, keys: Any, state: Any) -> None:
+    blocks = (m + BLOCK - 1) // BLOCK
+    for block in range(blocks):
+        store(keys, block * LANES, transposed(staged, block * BLOCK, TINY))
+    for lane in range(LINE):
+        keys[blocks * LANES + lane] = _NO_ROW
+    sort_lanes(keys, blocks)
+    restart(state)
+    for block in range(blocks):
+        _scan_keys(keys, block * BLOCK, gains, state)
+
+
+@kernel
+def _solution(keys: Any, state: Any, lane: int, rows: int, positives: int, tariff: Tariff, shape: int) -> Solution:
+    value, start, stop = best_in_lane(state, lane, shape)
+    fp, tp = count_run(value, stop - start, tariff)
+    before, first = _value_at(keys, start - (start > 0), lane), _value_at(keys, start, lane)
+    last, after = _value_at(keys, stop - (stop > 0), lane), _value_at(keys, stop - (stop == rows), lane)
+    return start, stop, rows, fp, tp, rows - positives, positives, before, first, last, after

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
-from .arrays import LANES
+from .arrays import LANES, LINE
 from .compiler import primitive
 
 Lanes = Any
@@ -77,6 +77,32 @@ def _lower_store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 @primitive(_lower_store)
 def store(array: Any, start: int, lanes: Lanes) -> None:
     array[start : start + LANES] = lanes
+
+
+def _lower_transposed(_: Any, array: Any, start: Any, step: Any) -> Any:
+    def build(b: Any, data: Any, at: Any, apart: Any) -> Any:
+        line = ir.VectorType(_WORD, LINE).as_pointer()
+        rows = [b.load(b.bitcast(b.gep(data, [b.add(at, b.mul(apart, _WORD(i)))]), line), align=8) for i in range(LINE)]
+        for distance in (4, 2, 1):  # swap ever smaller corners
+            for i in (i for i in range(LINE) if not i & distance):
+                places = [j + LINE - distance if j & distance else j for j in range(LINE)]
+                pair = rows[i], rows[i + distance]
+                rows[i], rows[i + distance] = (_shuffle(b, *pair, [j + by for j in places]) for by in (0, distance))
+        while len(rows) > 1:
+            rows = [_shuffle(b, p, q, range(2 * p.type.count)) for p, q in zip(rows[::2], rows[1::2])]
+        return rows[0]
+
+    return _emit(LanesType(types.int64)(array, types.int64, types.int64), build)
+
+
+def _shuffle(builder: Any, left: Any, right: Any, places: Any) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(places))(list(places)))
+
+
+@primitive(_lower_transposed)
+def transposed(array: Any, start: int, step: int) -> Lanes:
+    """The 8 × 8 square of int64 whose rows lie `step` apart from `start` on, column by column."""
+    return array[start + step * np.arange(LINE) + np.arange(LINE)[:, None]].ravel()
 
 
 def _broadcast(builder: Any, vector: Any, item: Any) -> Any:

@@ -32,8 +32,8 @@ def _scan(gains: Any, order: Any, ends: Any, start: int, base: Any) -> tuple[Any
 
 
 @kernel
-def _extremes(gains: Any, order: Any, ends: Any) -> tuple[Any, Any, int, Any, int]:
-    """The total, and `_scan` of the whole.
+def _extremes(gains: Any, order: Any, ends: Any, shape: int) -> tuple[Any, Any, int, Any, int]:
+    """The total, and `_scan` of the whole, as far as `shape` needs it.
 
     Summing a block is much faster than scanning it, and shows whether it could hold an extreme at all.
     """
@@ -57,7 +57,7 @@ def _extremes(gains: Any, order: Any, ends: Any) -> tuple[Any, Any, int, Any, in
                 floor, ceiling = run if run < floor else floor, run if run > ceiling else ceiling
             dips[blocks - 1] = run if run < dips[blocks - 1] else dips[blocks - 1]  # floats may round past it
         for block in range(blocks):
-            if dips[block] <= floor or peaks[block] >= ceiling:
+            if (shape & ABOVE and dips[block] <= floor) or (shape & BELOW and peaks[block] >= ceiling):
                 dip, dip_cut, peak, peak_cut = _scan(gains, order, ends, first + block * _BLOCK, bases[block])
                 low, low_cut = (dip, dip_cut) if dip <= low else (low, low_cut)
                 high, high_cut = (peak, peak_cut) if peak > high else (high, high_cut)
@@ -70,10 +70,17 @@ def best_threshold(gains: Ints, order: Rows, ends: Flags, shape: int) -> tuple[A
 
     Ties go to a constant (all-negative first), above before below, then the fewest positives.
     """
-    total, low, low_cut, high, high_cut = _extremes(gains, order, ends)
-    value, start, stop = (total, 0, gains.size) if total > 0 else (0 * total, 0, 0)
+    return choose_threshold(*_extremes(gains, order, ends, shape), gains.size, shape)
+
+
+@kernel
+def choose_threshold(
+    total: Any, low: Any, low_cut: int, high: Any, high_cut: int, size: int, shape: int
+) -> tuple[Any, int, int]:
+    """`best_threshold`, from the extremes of the running sum."""
+    value, start, stop = (total, 0, size) if total > 0 else (0 * total, 0, 0)
     if shape & ABOVE and total - low > value:
-        value, start, stop = total - low, low_cut, gains.size
+        value, start, stop = total - low, low_cut, size
     return (high, 0, high_cut) if shape & BELOW and high > value else (value, start, stop)
 
 
@@ -107,7 +114,13 @@ def best_interval(gains: Ints, order: Rows, ends: Flags) -> tuple[Any, int, int]
                 value, start, stop = run - low, valley, i + 1
             if run <= low:
                 low, valley = run, i + 1
-    return (run, 0, gains.size) if run > 0 and run >= value else (value, start, stop)
+    return choose_interval(run, value, start, stop, gains.size)
+
+
+@kernel
+def choose_interval(total: Any, rise: Any, start: int, stop: int, size: int) -> tuple[Any, int, int]:
+    """`best_interval`, from the first largest rise of the running sum."""
+    return (total, 0, size) if total > 0 and total >= rise else (rise, start, stop)
 
 
 @kernel

@@ -21,6 +21,13 @@ def units(weight: float, scale: float) -> Any:
 
 
 @kernel
+def count_run(value: int, rows: int, tariff: Tariff) -> tuple[int, int]:
+    """(fp, tp) among so many rows of one unit each, whose gains sum to `value`."""
+    fp = np.int64((np.uint64(rows * tariff[3]) - np.uint64(value)) // np.uint64(tariff[2] + tariff[3]))
+    return fp, rows - fp
+
+
+@kernel
 def _scale_for(total: float) -> float:
     """The largest power of two that keeps `total` within the room."""
     return math.ldexp(1.0, min(62 - math.frexp(total)[1], 1000))
@@ -106,7 +113,13 @@ def choose_tariff(labels: Flags, weight: Floats, cost_fp: float, cost_fn: float,
 
     A scale of 0 reports that `balanced` lacks a class, and NaN that the total weight overflows.
     """
-    negative, positive, step = _class_weights(labels, weight)
+    return _tariff_for(*_class_weights(labels, weight), cost_fp, cost_fn, balanced)
+
+
+@kernel
+def _tariff_for(
+    negative: float, positive: float, step: float, cost_fp: float, cost_fn: float, balanced: bool
+) -> Tariff:
     total = negative + positive
     if total == np.inf:
         return np.nan, np.nan, 1, 1
@@ -143,8 +156,11 @@ def choose_tariffs(
     scales: OutFloats2, prices: OutInts2,
 ) -> None:  # fmt: skip
     """`choose_tariff` for each problem i, whose labels and weights are rows index[1, i] and index[2, i]."""
+    weights = 0.0, 0.0, 0.0
     for i in range(index.shape[1]):
-        tariff = choose_tariff(labels[index[1, i]], weight[index[2, i]], costs[0, i], costs[1, i], balanced)
+        if i == 0 or index[1, i] != index[1, i - 1] or index[2, i] != index[2, i - 1]:
+            weights = _class_weights(labels[index[1, i]], weight[index[2, i]])
+        tariff = _tariff_for(*weights, costs[0, i], costs[1, i], balanced)
         scales[0, i], scales[1, i], prices[0, i], prices[1, i] = tariff
 
 

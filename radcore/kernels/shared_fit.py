@@ -1,0 +1,106 @@
+"""Many problems that share one sorted x. A line holds a row's gain in eight of them."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import LINE, Flags2, OutInts, Rows2, Solution, Tariff
+from .batches import Problems, Solutions, problem_at, record, value_to_reach
+from .circuits import Lines, circuit
+from .compiler import kernel
+from .lane_scans import STATE, advance, best_in_lane, restart
+from .lanes import scratch, store, transposed
+from .tariffs import count_run, units
+
+_CHUNK = 264  # rows staged at once; not a power of two, whose multiples would share cache sets
+_STAGED = LINE * _CHUNK
+_TWO_LINES = 2 * LINE
+
+
+@kernel
+def fit_shared(
+    start: int, stop: int, problems: Problems, shape: int, solutions: Solutions,
+    order: Rows2, ends: Flags2, gains: OutInts,
+) -> None:  # fmt: skip
+    """Solve the problems in [start, stop). `gains` is workspace: a line for each row, rounded up to eight rows."""
+    state, totals = scratch(STATE, np.int64), scratch(_TWO_LINES, np.int64)
+    for first in range(start, stop, LINE):
+        _fill_gains(problems, first, stop, gains, totals)
+        for column in range(order.shape[0]):
+            _scan(gains, order[column], ends[column], state)
+            for lane in range(min(LINE, stop - first)):
+                x, labels, weight, tariff = problem_at(problems, first + lane, column)
+                run = best_in_lane(state, lane, shape)
+                if run[0] >= value_to_reach(solutions, first + lane, column, tariff):
+                    found = _solution(x, order[column], labels, weight, tariff, run, totals[lane], totals[LINE + lane])
+                    record(solutions, first + lane, column, found)
+
+
+@kernel
+def _fill_gains(problems: Problems, first: int, stop: int, gains: Any, totals: Any) -> None:
+    """For eight problems from `first` on. `totals` gets a line of the units of negatives, and one of positives."""
+    staged, m = scratch(_STAGED, np.int64), problems[0].shape[1]
+    for i in range(_TWO_LINES):
+        totals[i] = 0
+    for start in range(0, m, _CHUNK):
+        for lane in range(LINE):
+            _, labels, weight, tariff = problem_at(problems, min(first + lane, stop - 1), 0)
+            rows, own = slice(start, start + _CHUNK), staged[lane * _CHUNK :]
+            total, positives = _stage(labels[rows], weight[rows], tariff, own)
+            totals[lane] += total - positives
+            totals[LINE + lane] += positives
+        for row in range(0, min(_CHUNK, m - start), LINE):
+            store(gains, (start + row) * LINE, transposed(staged, row, _CHUNK))
+
+
+@kernel
+def _stage(labels: Any, weight: Any, tariff: Tariff, gains: Any) -> tuple[int, int]:
+    """Each row's gain. Returns the units of all rows and of the positives."""
+    total, positives = 0 if weight.size else labels.size, 0
+    for i in range(total):
+        gains[i] = tariff[3] if labels[i] else -tariff[2]
+        positives += np.int64(labels[i])
+    for i in range(weight.size):
+        mass = units(weight[i], tariff[1] if labels[i] else tariff[0])
+        gains[i] = mass * (tariff[3] if labels[i] else -tariff[2])
+        total, positives = total + mass, positives + (mass if labels[i] else 0)
+    return total, positives
+
+
+@circuit
+def _scan_rows(gains: Lines, rows: Any, ends: Any, truths: Lines, state: Lines) -> None:
+    advance(state, ((gains[rows[i]], truths[ends[i]] > 0) for i in range(LINE)))
+
+
+@kernel
+def _scan(gains: Any, order: Any, ends: Any, state: Any) -> None:
+    truths, rows, cuts = scratch(_TWO_LINES, np.int64), scratch(LINE, np.uint32), scratch(LINE, np.bool_)
+    whole = (order.size - 1) // LINE * LINE
+    for i in range(LINE):  # the last rows are padded with ones that no cut follows
+        truths[i], truths[LINE + i] = 0, 1
+        rows[i], cuts[i] = (order[whole + i], ends[whole + i]) if whole + i < order.size else (order[0], False)
+    restart(state)
+    for start in range(0, whole, LINE):
+        _scan_rows(gains, order[start:], ends[start:], truths, state)
+    _scan_rows(gains, rows, cuts, truths, state)
+
+
+@kernel
+def _solution(
+    x: Any, order: Any, labels: Any, weight: Any, tariff: Tariff, run: Any, negatives: int, positives: int
+) -> Solution:
+    (value, start, stop), m = run, x.size
+    first, last = x[order[start]], x[order[stop - (stop > 0)]]
+    if weight.size == 0:
+        fp, tp = count_run(value, stop - start, tariff)
+    else:
+        fp = tp = 0
+        for i in range(m if stop else 0):
+            mass = units(weight[i], tariff[1] if labels[i] else tariff[0]) if (first <= x[i]) & (x[i] <= last) else 0
+            fp, tp = fp + (0 if labels[i] else mass), tp + (mass if labels[i] else 0)
+        while start and weight[order[start - 1]] == 0:  # a row without weight is no neighbour
+            start -= 1
+        while 0 < stop < m and weight[order[stop]] == 0:
+            stop += 1
+    before, after = x[order[start - (start > 0)]], x[order[stop - (stop == m)]]
+    return start, stop, m, fp, tp, negatives, positives, before, first, last, after

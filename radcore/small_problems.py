@@ -1,0 +1,50 @@
+"""Many small problems of thresholds, stumps or one interval, solved in compiled code."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import kernels
+from .inputs import Features
+from .inputs.containers import Array
+from .kernels.arrays import LANES, LINE
+from .threads import for_each
+from .workspace import aligned
+
+_TASK = 2**19  # values
+_SHARERS = 8  # problems that repay the sort of their one x
+
+
+class Solutions(NamedTuple):
+    """Problem i's best column is columns[i], and its `pruning.Solution` is counts[:, i] and then neighbours[:, i]."""
+
+    columns: Array
+    counts: Array
+    neighbours: Array
+
+
+def unit_tariffs(count: int) -> tuple[Array, Array]:
+    """(scales, prices) for problems in which every error counts once."""
+    return np.broadcast_to(1.0, (2, count)), np.broadcast_to(np.int64(1), (2, count))
+
+
+def solve_many(problems: tuple[Any, ...], shape: Any, shared: Features | None, workers: int = 1) -> Solutions:
+    """For `kernels.batches.Problems`. One that was given up has no groups.
+
+    `shared` is their x, if they have only one and it is complete.
+    """
+    x, d, _, _, index, _, _ = problems
+    m, count = x.shape[1], index.shape[1]
+    found = np.empty(count, np.int64), np.empty((7, count), np.int64), np.empty((4, count))
+    order = None if shared is None or count < _SHARERS else shared.sorted()
+    step = LINE * max(1, _TASK // (LINE * m * d))
+
+    def solve_part(start: int) -> None:
+        part = start, min(start + step, count), problems, shape, found
+        if order is None:
+            kernels.fit_batch(*part)
+        else:
+            kernels.fit_shared(*part, *order, aligned((m + LINE) * LANES).view(np.int64))
+
+    for_each(solve_part, range(0, count, step), workers, step * m * d // LINE)
+    return Solutions(*found)
