@@ -3,6 +3,8 @@
 Losses lie in [0, 1], logarithms are natural, and R = (2/m)·E sup Σ ε·ℓ. See docs/theory.md.
 """
 
+import functools
+import importlib
 import math
 from typing import Any
 
@@ -23,7 +25,7 @@ __all__ = [
 
 def _real(value: Any, name: str, low: float, high: float = math.inf, *, closed: bool = True) -> Any:
     """`value` as floats in [low, high], or in (low, high) if not `closed`."""
-    if type(value) in (int, float) and low < value < min(high, 1e308):
+    if type(value) in (int, float) and (low < value or (closed and low == value)) and value < min(high, 1e308):
         return np.float64(value)
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" and not all(isinstance(item, (int, float)) for item in array.flat):
@@ -122,9 +124,13 @@ def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
     >>> round(binomial_upper(0, 100, 0.05), 4)
     0.0295
     """
-    k, rows = _trials(errors, m)
-    limit = _beta_quantile(k + 1, rows - k + (k == rows), _delta(delta), upper=True)
-    return _plain(np.maximum(limit, k == rows))  # 1 if every row is an error
+    return _plain(upper_limit(*_trials(errors, m), _delta(delta)))
+
+
+def upper_limit(k: Any, rows: Any, delta: Any) -> Any:
+    """`binomial_upper` of floats, or arrays of them, that are known to be valid."""
+    limit = _beta_quantile(k + 1, rows - k + (k == rows), delta, upper=True)
+    return np.where(k == rows, 1.0, limit) if limit.ndim else 1.0 if k == rows else limit
 
 
 def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:
@@ -144,20 +150,27 @@ def _beta_quantile(a: Any, b: Any, level: Any, upper: bool) -> Any:
     SciPy's inverse misses at some counts past 10⁷ rows and at tiny levels, so its tail is checked, and a miss
     is found again by bisection on the float's bits.
     """
-    from scipy import special
-
-    tail, inverse = (special.betaincc, special.betainccinv) if upper else (special.betainc, special.betaincinv)
-    points = np.asarray(inverse(a, b, level))
-    missed = ~(np.abs(tail(a, b, points) - level) <= 1e-6 * level)
-    if np.count_nonzero(missed):
-        a, b, level = (np.broadcast_to(part, points.shape)[missed] for part in (a, b, level))
-        low, high = np.zeros(len(a), np.int64), np.ones(len(a)).view(np.int64)
-        for _ in range(62):
-            middle = low + (high - low) // 2
-            past = (tail(a, b, middle.view(np.float64)) <= level) == upper
-            low, high = np.where(past, low, middle), np.where(past, middle, high)
-        points[missed] = (high if upper else low).view(np.float64)
+    special = _special()
+    points = special.betainccinv(a, b, level) if upper else special.betaincinv(a, b, level)
+    # The mirrored tail is three times as fast. What rounding 1 − p makes it miss is only found again.
+    hit = abs((special.betainc(b, a, 1 - points) if upper else special.betainc(a, b, points)) - level) <= 1e-6 * level
+    if hit.all() if hit.ndim else hit:
+        return points
+    points, missed, tail = np.array(points), ~np.array(hit), special.betaincc if upper else special.betainc
+    a, b, level = (np.broadcast_to(part, points.shape)[missed] for part in (a, b, level))
+    low, high = np.zeros(len(a), np.int64), np.ones(len(a)).view(np.int64)
+    for _ in range(62):
+        middle = low + (high - low) // 2
+        past = (tail(a, b, middle.view(np.float64)) <= level) == upper
+        low, high = np.where(past, low, middle), np.where(past, middle, high)
+    points[missed] = (high if upper else low).view(np.float64)
     return points
+
+
+@functools.cache
+def _special() -> Any:
+    """Imported on first use."""
+    return importlib.import_module("scipy.special")
 
 
 def _trials(errors: Any, m: Any) -> tuple[Any, Any]:

@@ -17,13 +17,14 @@ from .inputs.columns import read_complete
 from .inputs.containers import Array
 from .inputs.features import shared
 from .kernels.arrays import BUNDLE, LANES
-from .records import HoldsArrays
+from .records import HoldsArrays, trusted
 from .refinement import finest_sum, sharpest
 from .threads import for_each, interruptibly
 
 DRAWS = 1024
 MAX_DRAWS = 10**9
-_CHEAP, _FEASIBLE = 2e7, 2e10  # nanoseconds, by a fixed estimate, so the choice is the same on every machine
+# Nanoseconds for an exact answer, by a fixed estimate, so that the choice is the same on every machine.
+_BUDGETS = {"auto": 2e7, "exact": 2e10, "monte-carlo": 0}
 _TASK_WORDS, _TASK_COST = 2**16, 2e6
 _LANE_BITS = np.array([sum(1 << lane for lane in range(LANES) if lane >> bit & 1) for bit in range(6)], np.uint64)
 
@@ -52,6 +53,9 @@ class Complexity(HoldsArrays):
         if self.exact:
             return f"R = {self.value:.6g} (exact)"
         return f"R = {self.value:.4g} (an estimate from {self.draws:,} draws; standard error {self.stderr:.2g})"
+
+
+_EXACT = vars(Complexity(0.0, 0.0, True, 0, np.empty(0), 0))
 
 
 def supremum(hypotheses: Any, x: Any, gains: Any, *, workers: int = 1) -> Any:
@@ -107,14 +111,14 @@ def measure(
 ) -> Complexity:
     """`rademacher` on checked input. `centred` draws use h − ½, which has the same mean and varies less."""
     m, size = features.m, features.m * features.d
-    budget = {"auto": _CHEAP, "exact": _FEASIBLE, "monte-carlo": 0}[method]
+    budget = _BUDGETS[method]
     mean = interruptibly(size, hypotheses._expected_supremum, features, budget) if budget else None
     if mean is None and (method != "exact" or m < 64):
         maximiser = interruptibly(size, hypotheses._sign_maximiser, shared(features))
         if m < 64 and 2**m * maximiser.cost <= budget:
             mean = _enumerate(maximiser, m, workers)
     if mean is not None:
-        return Complexity(2 * mean / m, 0.0, True, 0, np.empty(0), m)
+        return trusted(Complexity, {**_EXACT, "value": 2 * mean / m, "m": m})
     if method == "exact":
         raise ValueError(
             f"exact R for {hypotheses!r} on these {m:,} rows is past the limit of about 20 seconds' work; "
@@ -126,7 +130,7 @@ def measure(
 
 def mean_and_error(values: Array) -> tuple[float, float]:
     """The mean and its standard error, without a second array of that size."""
-    mean, n = float(values.mean()), len(values)
+    mean, n = float(values.sum()) / len(values), len(values)
     squares = sum(float(np.square(values[i : i + 2**16] - mean).sum()) for i in range(0, n, 2**16))
     return mean, math.sqrt(squares / (n - 1) / n) if n > 1 else math.inf
 

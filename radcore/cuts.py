@@ -13,6 +13,7 @@ from .threads import interruptibly
 
 Cut = Any  # a float, an int, a NumPy time or duration, or a datetime with a time zone
 
+_FLOAT = np.dtype(np.float64)
 _SECOND = 10**18
 _ATTOSECONDS = {
     "W": 604800 * _SECOND, "D": 86400 * _SECOND, "h": 3600 * _SECOND, "m": 60 * _SECOND, "s": _SECOND,
@@ -101,12 +102,12 @@ def limit(cut: Cut, dtype: np.dtype, zoned: bool, upward: bool) -> Any:
 
     It is in the dtype of `comparable` values, so comparing with it is exact.
     """
+    if type(cut) is float and dtype == _FLOAT:
+        return cut
     family, value = exact_value(cut)
     if family not in (None, held := _family(dtype.kind, zoned)):
         raise TypeError(f"the rule compares {family}, but x holds {held}")
     if dtype.kind == "f":
-        if dtype.itemsize == 8 and type(value) is float:
-            return np.float64(value)
         with np.errstate(over="ignore"):
             nearest = dtype.type(value)
             if float(nearest) < value if upward else float(nearest) > value:

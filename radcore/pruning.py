@@ -14,8 +14,9 @@ from . import kernels
 from .cuts import comparable
 from .inputs import Features, Sample
 from .inputs.containers import Array
-from .kernels.arrays import INSIDE, LANES, TINY
+from .kernels.arrays import INSIDE, LANES, TINY, places_about
 from .profiles import Profile, full_profile, profile_of
+from .sorting import is_ready
 
 SMALL = 2**15  # rows up to which one kernel call does it all
 _CHUNK = 2**15  # rows converted to float64 at a time
@@ -78,11 +79,11 @@ def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor
             sample.features.require_complete()
         x = exact_floats(column)
     if x is not None:
-        problem = x, sample.labels, sample.weight, sample.tariff, shape, floor
         # Choosing here, and not in a kernel, lets a first call compile only one of the two.
-        if sample.m <= TINY and shape != INSIDE and sample.scales is None and (found := kernels.fit_tiny(*problem))[2]:
+        tiny = sample.m <= TINY and shape != INSIDE and sample.scales is None
+        if tiny and (found := kernels.fit_tiny(x, sample.labels, sample.tariff, shape, floor))[2]:
             return found
-        if (found := kernels.fit_small(*problem))[2]:
+        if (found := kernels.fit_small(x, sample.labels, sample.weight, sample.tariff, shape, floor))[2]:
             return found
     if sample.m <= SMALL // 4:
         return _solve_profile(full_profile(sample, position), sample, shape)
@@ -92,9 +93,7 @@ def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor
 def _solve_profile(profile: Profile, sample: Sample, shape: int) -> Solution:
     """Spends the profile."""
     counts = kernels.solve_groups(profile.negative, profile.positive, sample.tariff, shape)
-    start, stop, groups = counts[:3]
-    neighbours = profile.values[[start - 1, start, stop - 1, stop % groups]].tolist()
-    return Solution(*counts, *neighbours)
+    return Solution(*counts, *profile.values.take(places_about(*counts[:3])).tolist())
 
 
 def _solve_large(sample: Sample, shape: int, positions: range) -> tuple[int, Solution]:
@@ -134,7 +133,7 @@ def _plan(features: Features, position: int, buckets: int) -> tuple[float, ...]:
 
 def _chunks(sample: Sample, values: Array) -> Iterator[tuple[int, Array, Array, Array]]:
     """(first row, x as float64, labels, weight) in pieces, so that no dtype or layout is copied whole."""
-    ready = values.dtype is _FLOAT and values.flags.aligned and (values.ndim == 2 or values.flags.c_contiguous)
+    ready = is_ready(values)
     size = max((_STRIDE if ready else _CHUNK) // values[0].size, 1024)
     buffer = None if ready else np.empty(values[:size].shape)
     for start in range(0, len(values), size):
@@ -150,14 +149,16 @@ def _count(sample: Sample, group: range, grids: list[tuple[float, ...]], buckets
     features, tables, missing = sample.features, np.zeros((len(group), 2 * buckets), np.int64), False
     data = features.data
     if len(group) > 1 and isinstance(data, np.ndarray) and abs(data.strides[0]) > abs(data.strides[1]):
-        for _, *rows in _chunks(sample, comparable(data[:, group.start : group.stop])):
-            missing |= kernels.count_columns(*rows, sample.tariff, np.array(grids), tables)
+        matrix, first = (data, group.start) if is_ready(data) else (data[:, group.start : group.stop], 0)
+        for _, *rows in _chunks(sample, comparable(matrix)):
+            missing |= kernels.count_columns(*rows, sample.tariff, first, np.array(grids), tables)
     else:
         for j, grid, table in zip(group, grids, tables):
             for _, *rows in _chunks(sample, comparable(features.column(j))):
                 missing |= kernels.count_buckets(*rows, sample.tariff, grid, table)
     if missing:
         features.require_complete()
+    features.complete |= len(group) == features.d
     return tables
 
 

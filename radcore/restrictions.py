@@ -14,6 +14,7 @@ from .classes import adopt
 from .inputs import Features, options
 from .inputs.columns import read_complete
 from .inputs.containers import Array
+from .records import trusted
 from .rules import apply
 from .threads import interruptibly
 
@@ -92,9 +93,10 @@ def restriction(hypotheses: Any, x: Any) -> Restriction:
     given = read_complete(x, own._layout)
     features = given if own._lists_by_value else given.copy()
     listing = interruptibly(given.m * given.d, own._list, features)
-    if listing.size * given.m > MAX_CELLS:
-        return Restriction(*listing, given.m, None)
-    return Restriction(*listing, given.m, given.copy() if features is given else features)
+    size, member, labellings = listing
+    kept = None if size * given.m > MAX_CELLS else given.copy() if features is given else features
+    fields = {"size": size, "_member": member, "_labellings": labellings, "_m": given.m, "_features": kept}
+    return trusted(Restriction, fields)
 
 
 def growth(hypotheses: Any, m: int, *, d: int | None = None) -> int:

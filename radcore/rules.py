@@ -10,14 +10,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from . import cuts, storage
+from . import cuts, kernels, storage
 from .cuts import Cut
 from .inputs import Features, options, read_features
 from .inputs.columns import read_columns
-from .inputs.containers import Array, Name
+from .inputs.containers import Array, Name, missing_values
 from .inputs.labels import predictions_of, read_predictions
+from .sorting import is_ready
 from .threads import interruptibly
 
+_COMPILED = 2**14  # rows from which reading x only once is worth loading Numba for
 _FEW_INTERVALS = 8  # up to here, comparing with each beats a binary search
 
 
@@ -29,6 +31,8 @@ class Rule:
     def __call__(self, x: Any, *, missing: bool | None = None) -> Array:
         """Predict each row exactly, in O(m). A missing value is an error unless `missing` is its prediction."""
         features = self._read(x)
+        if missing is None and (predictions := self._apply_unscreened(features)) is not None:
+            return predictions
         return interruptibly(features.m, on_complete_rows, self._apply, features, missing)
 
     def _read(self, x: Any) -> Features:
@@ -36,6 +40,10 @@ class Rule:
 
     def _apply(self, features: Features) -> Array:
         raise NotImplementedError
+
+    def _apply_unscreened(self, features: Features) -> Array | None:
+        """`_apply`, if the rule can look for NaNs on the way and finds none."""
+        return None
 
     def _fields(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -130,11 +138,20 @@ class Threshold(Rule):
 
     def _read(self, x: Any) -> Features:
         if self.column is None:
-            return super()._read(x)
+            return read_features(x, "column", empty=True)
         return read_columns(x, [self.column], None if self.name is None else [self.name])
 
     def _apply(self, features: Features) -> Array:
         return _compare(features, self.cut, self.direction == "above")
+
+    def _apply_unscreened(self, features: Features) -> Array | None:
+        x, cut, above = features.column(0), self.cut, self.direction == "above"
+        if type(cut) is not float or features.masked is not None or not is_ready(x):
+            return None
+        if len(x) < _COMPILED:
+            return None if missing_values(x) is not None else x >= cut if above else x <= cut
+        marks, span = np.empty(len(x), bool), (cut, math.inf) if above else (-math.inf, cut)
+        return None if interruptibly(len(x) // 64, kernels.mark_between, x, *span, marks) else marks
 
     def _fields(self) -> dict[str, Any]:
         return {**vars(self), "cut": storage.encode(self.cut)}

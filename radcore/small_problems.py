@@ -9,7 +9,7 @@ from .inputs import Features
 from .inputs.containers import Array
 from .kernels.arrays import LANES, LINE
 from .threads import for_each
-from .workspace import aligned
+from .workspace import aligned, repeated
 
 _TASK = 2**19  # values
 _SHARERS = 8  # problems that repay the sort of their one x
@@ -25,7 +25,7 @@ class Solutions(NamedTuple):
 
 def unit_tariffs(count: int) -> tuple[Array, Array]:
     """(scales, prices) for problems in which every error counts once."""
-    return np.broadcast_to(1.0, (2, count)), np.broadcast_to(np.int64(1), (2, count))
+    return repeated(np.array(1.0), (2, count)), repeated(np.array(1, np.int64), (2, count))
 
 
 def solve_many(problems: tuple[Any, ...], shape: Any, shared: Features | None, workers: int = 1) -> Solutions:

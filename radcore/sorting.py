@@ -10,19 +10,26 @@ from .kernels.arrays import FLOAT_FLIP
 
 Array = NDArray[Any]
 
+_FLOAT = np.dtype(np.float64)
 _TOP_BIT = np.uint64(2**63)
 _FEW = 200  # values that are as quickly argsorted
 _NARROW = 2**14  # rows that leave enough of a 32-bit key to tell most of them apart
 
 
+def is_ready(values: Array, dtype: Any = _FLOAT) -> bool:
+    """Whether a kernel can read `values` as they are."""
+    return values.dtype == dtype and (flags := values.flags).c_contiguous and flags.aligned
+
+
 def sort_keys(column: Array) -> Array:
     """A column as contiguous float64, int64 or uint64 with the same values; times as their ticks."""
+    if is_ready(column):
+        return column
     kind = column.dtype.kind
     if kind in "mM":
         column = column.view(np.int64)
     wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
-    ready = column.dtype == wide and column.flags.c_contiguous and column.flags.aligned
-    return column if ready else column.astype(wide, "C")
+    return column if is_ready(column, wide) else column.astype(wide, "C")
 
 
 def _bits(keys: Array) -> tuple[Array, int]:
@@ -69,11 +76,18 @@ def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:
     return values, block[1, :groups], block[2, :groups]
 
 
-def distinct_values(column: Array) -> tuple[Array, Array]:
-    """The distinct values as ascending sort keys, and how many rows hold each."""
-    ascending = np.sort(sort_keys(column))
+def distinct_values(column: Array) -> tuple[Array, Array | None]:
+    """The distinct values as ascending sort keys, and how many rows hold each; None if that is one each."""
+    keys = sort_keys(column)
+    if keys.dtype.kind == "f" and keys.size > _NARROW:  # as integers they sort faster, but the negatives backwards
+        ascending = keys + 0.0
+        (bits := ascending.view(np.int64)).sort()
+        negatives = bits.searchsorted(0)
+        ascending[:negatives] = ascending[:negatives][::-1]
+    else:
+        (ascending := keys.copy()).sort()
     changes = ascending[1:] != ascending[:-1]
-    if changes.all():
-        return ascending, np.broadcast_to(1, len(column))
+    if np.count_nonzero(changes) == changes.size:
+        return ascending, None
     lasts = np.append(np.flatnonzero(changes), len(column) - 1)
     return ascending[lasts], np.diff(lasts, prepend=-1)

@@ -96,7 +96,7 @@ class Intervals(Runs):
         return SignMaximiser(run, 2 + 4 * k * features.m / LANES)
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
-        if self.k == 1 and len(distinct_values(features.column(0))[0]) == features.m:
+        if self.k == 1 and distinct_values(features.column(0))[1] is None:
             return random_walks.largest_rise(features.m)
         return None
 

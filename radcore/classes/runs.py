@@ -13,7 +13,7 @@ from ..cuts import comparable, cut_between, cuts_between
 from ..inputs import Features, Sample
 from ..inputs.containers import Array
 from ..inputs.samples import UNIT_TARIFF
-from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES
+from ..kernels.arrays import ABOVE, BELOW, INSIDE, LANES, places_about
 from ..profiles import full_profile
 from ..records import trusted
 from ..rules import Constant, IntervalUnion, Rule, Threshold
@@ -47,7 +47,7 @@ class Runs(Hypotheses):
 
     def _rule_in_order(self, features: Features, column: int, start: int, stop: int) -> Rule:
         """The rule that takes positions [start, stop) of the sorted column."""
-        rows = features.sorted()[0][column, [start - 1, start % features.m, stop - 1, stop % features.m]]
+        rows = features.sorted()[0][column].take(places_about(start, stop, features.m))
         neighbours = comparable(features.column(column))[rows].tolist()
         return self._rule(features, column, (start, stop, features.m, 0, 0, 0, 0, *neighbours))
 

@@ -13,7 +13,7 @@ from .. import kernels, random_walks
 from ..inputs import Features, options
 from ..inputs.containers import Array
 from ..inputs.features import MAX_ROWS
-from ..kernels.arrays import ABOVE, BELOW
+from ..kernels.arrays import ABOVE, BELOW, places_about
 from ..rules import Rule
 from ..sorting import distinct_values
 from .base import Listing
@@ -47,7 +47,7 @@ class Thresholds(Runs):
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
         sizes = distinct_values(features.column(0))[1]
-        if len(sizes) == features.m:
+        if sizes is None:
             return self._on_distinct_points(features.m)
         if self.direction == "both" or random_walks.suffix_cost(sizes) > budget:
             return None
@@ -68,7 +68,7 @@ class Thresholds(Runs):
 
     def _member(self, features: Features, values: Array, index: int) -> Rule:
         (start, stop), u = map(int, self._run_at(index, len(values))), len(values)
-        neighbours = values[[start - 1, start, stop - 1, stop % u]].tolist()
+        neighbours = values.take(places_about(start, stop, u)).tolist()
         return self._rule(features, 0, (start, stop, u, 0, 0, 0, 0, *neighbours))
 
     def _labellings(self, values: Array, features: Features) -> Array:

@@ -6,17 +6,16 @@ import dataclasses
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .. import kernels
 from ..chains import Chain
 from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
 from ..fitting import fit_sample
-from ..inputs import Sample, options, read_features, read_sample
+from ..inputs import Features, Sample, options, read_features, read_sample
+from ..inputs.containers import Array
 from ..inputs.samples import TooFewRows
 from ..profiles import full_profile
-from ..rules import Rule, Threshold, apply
+from ..records import trusted
+from ..rules import Rule, apply
 from ..threads import interruptibly
 from . import anchors, limits, uniform
 from .brackets import uniform_mass
@@ -217,29 +216,26 @@ def evaluate(
     sample = read_sample(
         features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, screened_later=True
     )
-    fit = make_fit(sample, rule, *_tally(rule, sample))
+    fit = make_fit(sample, rule, *sample.tally(_predict(rule, sample.features)))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
-    recall, specificity = (
-        1 - limits.mass_upper(misses, int(hits + misses), alpha) if rates else None
-        for hits, misses in ((fit.tp, fit.fn), (fit.tn, fit.fp))
-    )
-    rows = None
+    recall = specificity = rows = None
+    if rates:
+        recall = 1 - limits.mass_upper(fit.fn, int(fit.tp + fit.fn), alpha)
+        specificity = 1 - limits.mass_upper(fit.fp, int(fit.tn + fit.fp), alpha)
     if upper >= largest > fit.risk:
         rows = max(2 * fit.m, math.ceil(-2 * math.log(alpha / 2) / (1 - fit.risk / largest) ** 2))
-    return Certificate(
-        fit, float(delta), "clopper-pearson", upper, upper >= largest, None, None, recall, specificity, rows, None,
-        sample.costs, sample.balanced,
-    )  # fmt: skip
+    fields = {
+        "fit": fit, "delta": float(delta), "method": "clopper-pearson", "risk_upper": upper,
+        "vacuous": upper >= largest, "excess_upper": None, "cut_interval": None, "recall_lower": recall,
+        "specificity_lower": specificity, "rows_needed": rows, "hypotheses": None, "costs": sample.costs,
+        "balanced": sample.balanced,
+    }  # fmt: skip
+    return trusted(Certificate, fields)
 
 
-def _tally(rule: Any, sample: Sample) -> tuple[int, int, int, int]:
-    """For a sample whose x may still hold NaNs. A threshold on floats looks for them in its one pass."""
-    if type(rule) is Threshold and type(rule.cut) is float:
-        x = sample.features.column(0)
-        if x.dtype == np.float64 and x.flags.c_contiguous and x.flags.aligned:
-            span = (rule.cut, math.inf) if rule.direction == "above" else (-math.inf, rule.cut)
-            counts = kernels.tally_between(x, *span, sample.labels)
-            if counts[2] + counts[3] == sample.m:
-                return counts
-    sample.features.require_complete()
-    return sample.tally(rule._apply(sample.features) if isinstance(rule, Rule) else apply(rule, sample.features))
+def _predict(rule: Any, features: Features) -> Array:
+    """For an x that may still hold NaNs."""
+    if isinstance(rule, Rule) and (predictions := rule._apply_unscreened(features)) is not None:
+        return predictions
+    features.require_complete()
+    return rule._apply(features) if isinstance(rule, Rule) else apply(rule, features)

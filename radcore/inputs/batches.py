@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..workspace import repeated
 from . import containers, labels, options
 from .columns import from_raw, read_features
 from .containers import Array, Raw, missing_entries
@@ -96,7 +97,7 @@ def read_batch(
         shape = np.broadcast_shapes(*shapes)
     except ValueError:
         raise ValueError(f"the leading axes of x, y, weight and the costs do not broadcast: {shapes}") from None
-    options.check_costs(*costs)
+    options.check_costs(*(cost if cost.ndim else cost.item() for cost in costs))
 
     dropped, missing = rows_to_drop(gaps, absent, omit)
     kept, omitted = (_spread(count, shape) for count in (m - _count(dropped), _count(missing)))
@@ -122,7 +123,10 @@ def read_batch(
 
 def _spread(values: Any, shape: tuple[int, ...]) -> Array:
     """One item for each problem. A single value takes no memory."""
-    return np.broadcast_to(values, shape).reshape(-1)
+    values = np.asarray(values)
+    if values.ndim == 0:
+        return repeated(values, (math.prod(shape),))
+    return (values if values.shape == shape else np.broadcast_to(values, shape)).reshape(-1)
 
 
 def _read_stack(x: Any, layout: Layout) -> Features | Stack:
@@ -148,6 +152,8 @@ def _rows_last(raw: Raw, name: str, m: int) -> Raw:
 
 
 def _read_cost(cost: Any, name: str) -> Array:
+    if type(cost) is int and 0 <= cost < _WHOLE_COST:
+        return np.array(cost, np.int64)
     values, missing = containers.real(cost, name)
     if missing is not None:
         raise ValueError(f"{name} has a missing value")

@@ -1,7 +1,6 @@
 """Lists, arrays, pandas and Polars objects as NumPy arrays, without rounding and where possible without a copy."""
 
 import datetime
-import math
 import numbers
 import sys
 from decimal import Decimal
@@ -13,6 +12,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Name = str | int
 
+_PLAIN = frozenset([np.ndarray, list, int, float, type(None)])
+_SHORT = 2**14
 _WHOLE_FLOATS = 2**53  # every integer up to here is a float64
 
 
@@ -26,7 +27,7 @@ class Raw(NamedTuple):
 
 def _is(data: Any, library: str, *kinds: str) -> bool:
     """Whether `data` is one of a library's types. A library that is not loaded cannot have made it."""
-    module = sys.modules.get(library)
+    module = None if type(data) in _PLAIN else sys.modules.get(library)
     return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
 
 
@@ -182,23 +183,22 @@ def is_missing(item: Any) -> bool:
 
 def missing_entries(raw: Raw) -> Array | None:
     """Where NaN, NaT, None, NA or a mask marks an entry missing; None if nowhere."""
-    values, found = raw.values, raw.masked
-    kind, marks = values.dtype.kind, None
-    if kind == "f" and values.size and math.isnan(_least(values)):
-        marks = np.isnan(values)
-    elif kind in "mM" and values.size and values.view(values.dtype.byteorder + "i8").min() == -(2**63):
-        marks = np.isnat(values)
-    elif kind in "OT":
-        flat = values.astype(object, copy=False).ravel().tolist()
-        if _may_be_missing(flat):
-            marks = np.array([is_missing(item) for item in flat], bool).reshape(values.shape)
-    found = either(found, marks)
+    found = either(raw.masked, missing_values(raw.values))
     return found if found is not None and found.any() else None
 
 
-def _least(values: Array) -> Any:
-    """NaN if there is one. On a short array, setting up a reduction takes longer than doing it."""
-    return values.item(values.argmin()) if values.size < 4096 else values.min()
+def missing_values(values: Array) -> Array | None:
+    """The same without a mask."""
+    kind = values.dtype.kind
+    if kind == "f" and values.size:  # on a short array, setting up a reduction takes longer than doing it
+        least = values.item(values.argmin()) if values.size < _SHORT else values.min()
+        return None if least == least else np.isnan(values)
+    if kind in "mM" and values.size and values.view(values.dtype.byteorder + "i8").min() == -(2**63):
+        return np.isnat(values)
+    if kind in "OT" and _may_be_missing(flat := values.astype(object, copy=False).ravel().tolist()):
+        marks = np.array([is_missing(item) for item in flat], bool).reshape(values.shape)
+        return marks if marks.any() else None
+    return None
 
 
 def _may_be_missing(items: list[Any]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from ..sorting import sort_rows
 from ..threads import interruptibly
 from . import containers
-from .containers import Array, Name, Raw, either, missing_entries, missing_error
+from .containers import Array, Name, Raw, either, missing_error, missing_values
 
 # What a class takes as x: (m,); (m, d), of which (m,) is one column; or anything with a length.
 Layout = Literal["column", "table", "any"]
@@ -89,8 +89,9 @@ class Features:
         if self.complete:
             return None
         rows = self.masked
-        for part in self.data if isinstance(self.data, list) else [self.data]:
-            rows = either(rows, by_row(missing_entries(Raw(part))))
+        for part in self.data if isinstance(self.data, list) else (self.data,):
+            if (entries := missing_values(part)) is not None:
+                rows = either(rows, by_row(entries))
         self.complete = rows is None
         return rows
 

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 _LEAST_DELTA = 1e-50
+_WHOLE = int, np.integer, np.bool_
 
 
 def number(value: Any, name: str) -> float:
+    if type(value) is int or type(value) is float:
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, numbers.Real):
@@ -34,6 +37,8 @@ def delta(value: Any) -> float:
 
 def count(value: Any, name: str, least: int = 1) -> int:
     """An integer. A whole float such as 1e6 serves."""
+    if type(value) is int and value >= least:
+        return value
     whole = number(value, name)
     if isinstance(value, bool) or not least <= whole < math.inf or whole != int(whole):
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
@@ -41,7 +46,7 @@ def count(value: Any, name: str, least: int = 1) -> int:
 
 
 def flag(value: Any, name: str) -> bool:
-    if not isinstance(value, (int, np.integer, np.bool_)) or value not in (0, 1):
+    if not isinstance(value, _WHOLE) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 

@@ -1,4 +1,4 @@
-"""Argument types. A kernel's annotations are the one signature it is compiled for."""
+"""What kernels and their callers agree on. A kernel's annotations are the one signature it is compiled for."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -56,6 +56,12 @@ Grid = tuple[float, float, float, float, float]
 # after the run's last group. `groups` is 0 if the problem was given up.
 Solution = tuple[int, int, int, int, int, int, int, float, float, float, float]
 GIVEN_UP = 0, 0, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0.0
+
+
+def places_about(start: int, stop: int, size: int) -> tuple[int, int, int, int]:
+    """Where the four values of a `Solution` lie among `size` in order. For one that does not exist, any place."""
+    return start - (start > 0), start, stop - (stop > 0), stop - (stop == size)
+
 
 # The shapes that a positive set may take on a sorted column; the first two combine.
 ABOVE, BELOW, INSIDE = 1, 2, 4

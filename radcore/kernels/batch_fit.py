@@ -13,7 +13,8 @@ from .batches import Problems, Solutions, problem_at, record, value_to_reach
 from .circuits import Lines, circuit, where
 from .compiler import kernel
 from .lane_scans import STATE, advance, best_in_lane, restart
-from .lanes import prefetch, scratch, store, transposed
+from .lanes import prefetch, scratch, transpose
+from .maximisers import about
 from .networks import BLOCK, sort_lanes
 from .small_fit import fit_small
 from .tariffs import count_run
@@ -80,8 +81,8 @@ def _stage(x: Any, labels: Any, weight: Any, tariff: Tariff, keys: Any) -> tuple
 
 
 @kernel
-def _value_at(keys: Any, place: int, lane: int) -> float:
-    key = keys[np.uint64(place * LINE + lane)] >> 1
+def _value_at(keys: Any, place: int) -> float:
+    key = keys[np.uint64(place * LINE)] >> 1
     size = np.int64(abs(key) + _LEAST if key else 0).view(np.float64)
     return -size if key < 0 else size
 
@@ -96,7 +97,7 @@ def _scan_keys(keys: Lines, first: int, gains: Lines, state: Lines) -> None:
 def _sort_and_scan(staged: Any, m: int, gains: Any, keys: Any, state: Any) -> None:
     blocks = (m + BLOCK - 1) // BLOCK
     for block in range(blocks):
-        store(keys, block * LANES, transposed(staged, block * BLOCK, TINY))
+        transpose(staged, block * BLOCK, TINY, keys, block * LANES, LINE)
     for lane in range(LINE):
         keys[blocks * LANES + lane] = _NO_ROW
     sort_lanes(keys, blocks)
@@ -109,6 +110,6 @@ def _sort_and_scan(staged: Any, m: int, gains: Any, keys: Any, state: Any) -> No
 def _solution(keys: Any, state: Any, lane: int, rows: int, positives: int, tariff: Tariff, shape: int) -> Solution:
     value, start, stop = best_in_lane(state, lane, shape)
     fp, tp = count_run(value, stop - start, tariff)
-    before, first = _value_at(keys, start - (start > 0), lane), _value_at(keys, start, lane)
-    last, after = _value_at(keys, stop - (stop > 0), lane), _value_at(keys, stop - (stop == rows), lane)
+    (a, b, c, d), own = about(start, stop, rows), keys[lane:]
+    before, first, last, after = _value_at(own, a), _value_at(own, b), _value_at(own, c), _value_at(own, d)
     return start, stop, rows, fp, tp, rows - positives, positives, before, first, last, after

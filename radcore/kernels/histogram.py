@@ -12,6 +12,7 @@ from .arrays import (
     BELOW,
     INSIDE,
     LANES,
+    LINE,
     Flags,
     Floats,
     Floats2,
@@ -22,18 +23,20 @@ from .arrays import (
     OutInts,
     OutInts2,
     OutRows,
-    Strided2,
     Tariff,
 )
 from .buckets import bucket_of, value_outside
 from .compiler import kernel
 from .lanes import compare, lowest_bit, prefetch, scratch
 from .tariffs import units
+from .tiles import copy_columns
 
 _AHEAD = 512
 _TWO_BATCHES = 2 * LANES
 _NARROW = 16  # marks that span no more buckets than this are not worth splitting
-_TILE = 2048  # rows of a row-major matrix that stay in cache while each column is read
+_TILE_ROWS = 1024  # of a row-major matrix, which stay in cache while each column is read
+_SPACING = _TILE_ROWS + LINE  # at a power of two, columns would share cache sets
+_TILE = LINE * _SPACING
 
 
 @kernel
@@ -74,17 +77,19 @@ def count_buckets(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, grid
 
 
 @kernel
-def count_columns(x: Strided2, labels: Flags, weight: Floats, tariff: Tariff, grids: Floats2, tables: OutInts2) -> bool:
-    """`count_buckets` for every column of a matrix, reading it once."""
-    tile = scratch(_TILE, np.float64)
-    for start in range(0, x.shape[0], _TILE):
-        stop = min(start + _TILE, x.shape[0])
-        for column in range(x.shape[1]):
-            for i in range(stop - start):
-                tile[i] = x[np.uint64(start + i), column]
-            g = grids[column]
-            part = tile[: stop - start], labels[start:stop], weight[start:stop]
-            if count_buckets(*part, tariff, (g[0], g[1], g[2], g[3], g[4]), tables[column]):
+def count_columns(
+    x: Floats2, labels: Flags, weight: Floats, tariff: Tariff, first: int, grids: Floats2, tables: OutInts2
+) -> bool:
+    """`count_buckets` for the columns of a matrix from `first` on, one for each grid, reading it once."""
+    tile, m = scratch(_TILE, np.float64), x.shape[0]
+    for start in range(0, m, _TILE_ROWS):
+        stop = min(start + _TILE_ROWS, m)
+        for j in range(grids.shape[0]):
+            if j % LINE == 0:
+                copy_columns(x, start, stop, first + j, tile, _SPACING)
+            g, own = grids[j], tile[j % LINE * _SPACING :]
+            part = own[: stop - start], labels[start:stop], weight[start:stop]
+            if count_buckets(*part, tariff, (g[0], g[1], g[2], g[3], g[4]), tables[j]):
                 return True
     return False
 

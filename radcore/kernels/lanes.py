@@ -79,30 +79,32 @@ def store(array: Any, start: int, lanes: Lanes) -> None:
     array[start : start + LANES] = lanes
 
 
-def _lower_transposed(_: Any, array: Any, start: Any, step: Any) -> Any:
-    def build(b: Any, data: Any, at: Any, apart: Any) -> Any:
-        line = ir.VectorType(_WORD, LINE).as_pointer()
-        rows = [b.load(b.bitcast(b.gep(data, [b.add(at, b.mul(apart, _WORD(i)))]), line), align=8) for i in range(LINE)]
+def _lower_transpose(_: Any, source: Any, start: Any, step: Any, target: Any, place: Any, spacing: Any) -> Any:
+    def line(b: Any, data: Any, first: Any, apart: Any, i: int) -> Any:
+        return b.bitcast(b.gep(data, [b.add(first, b.mul(apart, _WORD(i)))]), ir.VectorType(_WORD, LINE).as_pointer())
+
+    def build(b: Any, data: Any, first: Any, apart: Any, out: Any, out_first: Any, out_apart: Any) -> None:
+        rows = [b.load(line(b, data, first, apart, i), align=8) for i in range(LINE)]
         for distance in (4, 2, 1):  # swap ever smaller corners
+            places = [j + LINE - distance if j & distance else j for j in range(LINE)]
+            masks = [ir.VectorType(ir.IntType(32), LINE)([j + by for j in places]) for by in (0, distance)]
             for i in (i for i in range(LINE) if not i & distance):
-                places = [j + LINE - distance if j & distance else j for j in range(LINE)]
-                pair = rows[i], rows[i + distance]
-                rows[i], rows[i + distance] = (_shuffle(b, *pair, [j + by for j in places]) for by in (0, distance))
-        while len(rows) > 1:
-            rows = [_shuffle(b, p, q, range(2 * p.type.count)) for p, q in zip(rows[::2], rows[1::2])]
-        return rows[0]
+                rows[i], rows[i + distance] = [b.shuffle_vector(rows[i], rows[i + distance], mask) for mask in masks]
+        for i, row in enumerate(rows):
+            b.store(row, line(b, out, out_first, out_apart, i), align=8)
 
-    return _emit(LanesType(types.int64)(array, types.int64, types.int64), build)
+    return _emit(types.void(source, types.int64, types.int64, target, types.int64, types.int64), build)
 
 
-def _shuffle(builder: Any, left: Any, right: Any, places: Any) -> Any:
-    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(places))(list(places)))
-
-
-@primitive(_lower_transposed)
-def transposed(array: Any, start: int, step: int) -> Lanes:
-    """The 8 × 8 square of int64 whose rows lie `step` apart from `start` on, column by column."""
-    return array[start + step * np.arange(LINE) + np.arange(LINE)[:, None]].ravel()
+@primitive(_lower_transpose)
+def transpose(source: Any, start: int, step: int, target: Any, place: int, spacing: int) -> None:
+    """Copy the 8 × 8 square of 64-bit items whose rows lie `step` apart from `start` on, as columns, to rows
+    `spacing` apart from `place` on. Both arrays are contiguous, and seen as flat.
+    """
+    lanes = np.arange(LINE)
+    target.reshape(-1)[place + spacing * lanes[:, None] + lanes] = source.reshape(-1)[
+        start + step * lanes + lanes[:, None]
+    ]
 
 
 def _broadcast(builder: Any, vector: Any, item: Any) -> Any:

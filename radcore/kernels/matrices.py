@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from .arrays import Flags, Flags2, Floats, Ints, OutInts
+from .arrays import Flags, Flags2, Ints, OutInts
 from .compiler import kernel
-
-_LOWER = 2**32 - 1
 
 
 @kernel
@@ -46,14 +44,3 @@ def tally(predictions: Flags, labels: Flags, units: Ints) -> tuple[int, int, int
             hits = np.uint16(hits + (predictions[row] & labels[row]))
         called, tp, positives, total = called + ones, tp + hits, positives + trues, labels.size
     return called - tp, tp, total - positives, positives
-
-
-@kernel
-def tally_between(x: Floats, low: float, high: float, labels: Flags) -> tuple[int, int, int, int]:
-    """`tally` of the rule low ≤ x ≤ high, in one read of x. A NaN is in neither total."""
-    called = complete = 0  # each counts its negatives in the lower half and its positives in the upper
-    for row in range(x.size):
-        count = 1 + np.int64(labels[row]) * _LOWER
-        called += count if (low <= x[row]) & (x[row] <= high) else 0
-        complete += count if x[row] == x[row] else 0
-    return called & _LOWER, called >> 32, complete & _LOWER, complete >> 32

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import ABOVE, BELOW, INSIDE, Flags, Flags2, Ints, Ints2, OutInts, Rows, Rows2
+from .arrays import ABOVE, BELOW, INSIDE, Flags, Flags2, Ints, Ints2, OutInts, Rows, Rows2, places_about
 from .compiler import kernel
 from .lanes import scratch
 
 _BLOCK = 64
 _BLOCKS = 512  # whose sums are held at once
+
+about = kernel(places_about)
 
 
 @kernel

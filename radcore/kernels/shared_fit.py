@@ -9,7 +9,8 @@ from .batches import Problems, Solutions, problem_at, record, value_to_reach
 from .circuits import Lines, circuit
 from .compiler import kernel
 from .lane_scans import STATE, advance, best_in_lane, restart
-from .lanes import scratch, store, transposed
+from .lanes import scratch, transpose
+from .maximisers import about
 from .tariffs import count_run, units
 
 _CHUNK = 264  # rows staged at once; not a power of two, whose multiples would share cache sets
@@ -50,7 +51,7 @@ def _fill_gains(problems: Problems, first: int, stop: int, gains: Any, totals: A
             totals[lane] += total - positives
             totals[LINE + lane] += positives
         for row in range(0, min(_CHUNK, m - start), LINE):
-            store(gains, (start + row) * LINE, transposed(staged, row, _CHUNK))
+            transpose(staged, row, _CHUNK, gains, (start + row) * LINE, LINE)
 
 
 @kernel
@@ -90,7 +91,8 @@ def _solution(
     x: Any, order: Any, labels: Any, weight: Any, tariff: Tariff, run: Any, negatives: int, positives: int
 ) -> Solution:
     (value, start, stop), m = run, x.size
-    first, last = x[order[start]], x[order[stop - (stop > 0)]]
+    _, inside_start, inside_stop, _ = about(start, stop, m)
+    first, last = x[order[inside_start]], x[order[inside_stop]]
     if weight.size == 0:
         fp, tp = count_run(value, stop - start, tariff)
     else:
@@ -102,5 +104,5 @@ def _solution(
             start -= 1
         while 0 < stop < m and weight[order[stop]] == 0:
             stop += 1
-    before, after = x[order[start - (start > 0)]], x[order[stop - (stop == m)]]
-    return start, stop, m, fp, tp, negatives, positives, before, first, last, after
+    before, _, _, after = about(start, stop, m)
+    return start, stop, m, fp, tp, negatives, positives, x[order[before]], first, last, x[order[after]]

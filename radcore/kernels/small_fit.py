@@ -9,7 +9,7 @@ from .buckets import quick_grid
 from .compiler import kernel
 from .histogram import bound_buckets, collect_rows, count_buckets, mark_buckets, restore_pruned
 from .lanes import compare, count_bits, scratch
-from .maximisers import best_run
+from .maximisers import about, best_run
 from .tariffs import units
 
 _BUCKETS = 768
@@ -83,6 +83,5 @@ def fit_small(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: i
         groups += filled
     restore_pruned(values[:groups], grid, live, table, atoms, negative, positive)
     start, stop, _, fp, tp, negatives, positives = solve_groups(negative[:groups], positive, tariff, shape)
-    before, first = values[start - (start > 0)], values[start]
-    last, after = values[stop - (stop > 0)], values[stop - (stop == groups)]
-    return start, stop, groups, fp, tp, negatives, positives, before, first, last, after
+    a, b, c, d = about(start, stop, groups)
+    return start, stop, groups, fp, tp, negatives, positives, values[a], values[b], values[c], values[d]

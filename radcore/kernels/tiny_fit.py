@@ -25,15 +25,14 @@ _HIGHEST = 2**63 - 1
 
 
 @kernel
-def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: int, floor: int) -> Solution:
-    """`fit_small` for thresholds on at most TINY rows. It also gives up unless each weight is one unit or none."""
+def fit_tiny(x: Floats, labels: Flags, tariff: Tariff, shape: int, floor: int) -> Solution:
+    """`fit_small` for thresholds on at most TINY rows without weights."""
     values, marks, cells = scratch(TINY, np.float64), scratch(TINY, np.int8), scratch(TINY, np.uint8)
     table, starts, stops = scratch(_CELLS, np.int64), scratch(LANES, np.int64), scratch(LANES, np.int64)
     positive, trials = scratch(_WORDS, np.int64), scratch(_TRIALS, np.uint8)
-    buckets = min(4 + x.size // 4, LANES)
+    m, buckets = x.size, min(4 + x.size // 4, LANES)
     grid = rough_grid(x, buckets)  # first, so that its long chain of steps overlaps the copying
-    m = _copy_rows(x, labels, weight, tariff, values, marks)
-    if m == 0 or tariff[2] > _DEAREST or tariff[3] > _DEAREST:
+    if _copy_rows(x, labels, values, marks) or tariff[2] > _DEAREST or tariff[3] > _DEAREST:
         return GIVEN_UP
     words, positives, zeros = (m + LANES - 1) // LANES, 0, splat(np.int64(0))
     store(table, 0, zeros), store(table, LANES, zeros), store(starts, 0, zeros), store(stops, 0, zeros)
@@ -66,30 +65,16 @@ def fit_tiny(x: Floats, labels: Flags, weight: Floats, tariff: Tariff, shape: in
 
 
 @kernel
-def _copy_rows(x: Any, labels: Any, weight: Any, tariff: Tariff, values: Any, marks: Any) -> int:
-    """Copy the rows that have weight, and fill their last word with NaN. Returns their number, or 0 to give up."""
-    m, unfit = x.size, False
-    if weight.size:
-        m = 0
-        for i in range(x.size):
-            m += weight[i] != 0
-            unfit |= (weight[i] != 0) & ((weight[i] * tariff[0] != 1) | (weight[i] * tariff[1] != 1))
-    if unfit or m == 0:
-        return 0
+def _copy_rows(x: Any, labels: Any, values: Any, marks: Any) -> bool:
+    """Copy the rows, and fill their last word with NaN. Returns whether x holds one."""
+    missing = False
     for lane in range(LANES):
-        i = np.uint64((m - 1) // LANES * LANES + lane)
+        i = np.uint64((x.size - 1) // LANES * LANES + lane)
         values[i], marks[i] = np.nan, 0
-    if m == x.size:
-        for i in range(m):
-            values[i], marks[i] = x[i], labels[i]
-            unfit |= x[i] != x[i]
-    else:
-        slot = i = 0
-        while slot < m:
-            values[np.uint64(slot)], marks[np.uint64(slot)] = x[np.uint64(i)], labels[np.uint64(i)]
-            unfit |= x[np.uint64(i)] != x[np.uint64(i)]
-            slot, i = slot + (weight[np.uint64(i)] != 0), i + 1
-    return 0 if unfit else m
+    for i in range(x.size):
+        values[i], marks[i] = x[i], labels[i]
+        missing |= x[i] != x[i]
+    return missing
 
 
 @kernel

@@ -33,26 +33,13 @@ def test_every_length_about_a_word(m, direction):
                 assert fit.rule == rc.maximize(hypotheses, prepared, gains)[0]
 
 
-@pytest.mark.parametrize("m", SIZES[2:])
-@pytest.mark.parametrize("direction", ["above", "below", "both"])
-def test_rows_without_weight_are_left_out(m, direction):
-    x, y = (part.reshape(40, m) for part in column(40 * m, "heavy tails"))
-    kept = np.random.default_rng(0).random((40, m)) < np.linspace(0, 1, 40)[:, None]
-    kept[:, -1] = True
-    fits = rc.erm_many(rc.Thresholds(direction), x, y, weight=kept)
-    assert list(fits) == [rc.erm(rc.Thresholds(direction), a[rows], b[rows]) for a, b, rows in zip(x, y, kept)]
-
-
 def test_it_gives_up_only_where_it_must():
     x, y = column(TINY)
 
-    def solved(values=x, weight=(), tariff=(1.0, 1.0, 1, 1)):
-        return kernels.fit_tiny(values, y, np.array(weight, float), tariff, ABOVE, 0)[2] > 0
+    def solved(values=x, tariff=(1.0, 1.0, 1, 1)):
+        return kernels.fit_tiny(values, y, tariff, ABOVE, 0)[2] > 0
 
     assert solved()
-    assert solved(weight=y)
     assert solved(tariff=(1.0, 1.0, 2**38, 1))
     assert not solved(np.append(x[1:], np.nan))
-    assert not solved(weight=y + 1)
-    assert not solved(weight=y, tariff=(1.0, 2.0, 1, 1))
     assert not solved(tariff=(1.0, 1.0, 1, 2**38 + 1))
