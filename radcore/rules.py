@@ -19,7 +19,7 @@ from .inputs.labels import predictions_of, read_predictions
 from .sorting import is_ready
 from .threads import interruptibly
 
-_COMPILED = 2**14  # rows from which reading x only once is worth loading Numba for
+_COMPILED = 2**12  # rows from which reading x only once is worth loading Numba for
 _FEW_INTERVALS = 8  # up to here, comparing with each beats a binary search
 
 
@@ -150,8 +150,8 @@ class Threshold(Rule):
             return None
         if len(x) < _COMPILED:
             return None if missing_values(x) is not None else x >= cut if above else x <= cut
-        marks, span = np.empty(len(x), bool), (cut, math.inf) if above else (-math.inf, cut)
-        return None if interruptibly(len(x) // 64, kernels.mark_between, x, *span, marks) else marks
+        marks = np.empty(len(x), bool)
+        return None if interruptibly(len(x) // 64, kernels.mark_side, x, cut, above, marks.view(np.int8)) else marks
 
     def _fields(self) -> dict[str, Any]:
         return {**vars(self), "cut": storage.encode(self.cut)}

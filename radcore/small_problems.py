@@ -44,7 +44,7 @@ def solve_many(problems: tuple[Any, ...], shape: Any, shared: Features | None, w
         if order is None:
             kernels.fit_batch(*part)
         else:
-            kernels.fit_shared(*part, *order, aligned((m + LINE) * LANES).view(np.int64))
+            kernels.fit_shared(*part, order[0], order[1].view(np.int8), aligned((m + LINE) * LANES).view(np.int64))
 
     for_each(solve_part, range(0, count, step), workers, step * m * d // LINE)
     return Solutions(*found)

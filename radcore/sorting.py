@@ -13,6 +13,7 @@ Array = NDArray[Any]
 _FLOAT = np.dtype(np.float64)
 _TOP_BIT = np.uint64(2**63)
 _FEW = 200  # values that are as quickly argsorted
+_HASHED = 2**24  # values among which few share a 32-bit hash
 _NARROW = 2**14  # rows that leave enough of a 32-bit key to tell most of them apart
 
 
@@ -76,18 +77,34 @@ def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:
     return values, block[1, :groups], block[2, :groups]
 
 
-def distinct_values(column: Array) -> tuple[Array, Array | None]:
-    """The distinct values as ascending sort keys, and how many rows hold each; None if that is one each."""
+def all_distinct(column: Array) -> bool:
+    """Whether no value is repeated."""
     keys = sort_keys(column)
-    if keys.dtype.kind == "f" and keys.size > _NARROW:  # as integers they sort faster, but the negatives backwards
-        ascending = keys + 0.0
-        (bits := ascending.view(np.int64)).sort()
-        negatives = bits.searchsorted(0)
-        ascending[:negatives] = ascending[:negatives][::-1]
-    else:
-        (ascending := keys.copy()).sort()
-    changes = ascending[1:] != ascending[:-1]
-    if np.count_nonzero(changes) == changes.size:
-        return ascending, None
-    lasts = np.append(np.flatnonzero(changes), len(column) - 1)
-    return ascending[lasts], np.diff(lasts, prepend=-1)
+    if len(keys) > _NARROW and not all_distinct(keys[:: 16 * len(keys) // _NARROW]):  # a sample shows heavy ties
+        return False
+    if _FEW < len(keys) <= _HASHED:
+        (bits, flip), hashes, suspects = _bits(keys), np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)
+        kernels.hash_values(bits, flip, hashes)
+        hashes.sort()
+        if not (count := kernels.gather_suspects(bits, flip, hashes, suspects)):
+            return True
+        keys = suspects[:count].view(keys.dtype)
+    return len(distinct_values(keys)) == len(keys)
+
+
+def distinct_values(column: Array) -> Array:
+    """As ascending sort keys."""
+    ascending, changes = _runs(column)
+    return ascending if np.count_nonzero(changes) == len(changes) else ascending[np.append(changes, True)]
+
+
+def run_sizes(column: Array) -> Array:
+    """How many rows hold each distinct value, in ascending order."""
+    return np.diff(np.flatnonzero(_runs(column)[1]), prepend=-1, append=len(column) - 1)
+
+
+def _runs(column: Array) -> tuple[Array, Array]:
+    """The sorted keys, and whether each differs from the next."""
+    ascending = sort_keys(column).copy()
+    ascending.sort()
+    return ascending, ascending[1:] != ascending[:-1]

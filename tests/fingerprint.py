@@ -33,6 +33,13 @@ def results():
     wide = column(1000 * 66)[0].reshape(1000, 66)
     wide[:, :9] = wide[:, :9].round(2)
     yield rc.rademacher(rc.Stumps(), wide, draws=512, rng=0).values.tolist()
+    long = column(5000)
+    yield rc.evaluate(rc.Threshold(0.5, "below"), *long), rc.rademacher(rc.Thresholds(), long[0]).value
+    yield rc.rademacher(rc.Thresholds("both"), long[0].round(2), draws=300, rng=0).values.tolist()
+    many = [part.reshape(-1, 50) for part in column(9 * 50)]
+    yield [
+        list(rc.erm_many(own, data, many[1])) for own in (rc.Thresholds(), rc.Intervals()) for data in (many[0], x[:50])
+    ]
     yield rc.evaluate(rc.Threshold(0.5), x, y), rc.curve(x, y).best("f1")
     yield rc.representativeness(rc.Intervals(), x, y, rc.Piecewise([0.5], [0.2, 0.8]), two_sided=True)
     yield rc.bands(rc.curve(x, y)).recall_lower.tolist()

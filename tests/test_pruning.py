@@ -83,3 +83,18 @@ def test_pruning_adds_at_most_two_bytes_a_row(shape):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak <= 2 * len(x)
+
+
+@pytest.mark.parametrize(("m", "d"), [(4097, 2), (5127, 7), (5128, 8), (5129, 9), (4100, 70)])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_every_column_of_a_row_major_table_is_read(m, d, dtype):
+    x = np.random.default_rng(m).normal(size=(m, d)).astype(dtype)
+    for j in {0, d // 2, d - 1}:
+        y = x[:, j] > 0.3
+        fit = rc.erm(rc.Stumps(), x, y)
+        assert (fit.rule.column, fit.loss, fit.tp) == (j, 0, y.sum())
+        for row in (0, m - 9, m - 1):
+            gap = x.copy()
+            gap[row, j] = np.nan
+            with pytest.raises(ValueError, match=f"first at row {row};"):
+                rc.erm(rc.Stumps(), gap, y)

@@ -183,3 +183,17 @@ def test_the_memoriser_matches_exact_values():
     rule = rc.erm(rc.AllFunctions(), [[2**53 + 1, 1], [7, 2], [7, 3]], [1, 1, 0]).rule
     assert rule(np.array([[2.0**53, 1], [7, 2], [7, 1]])).tolist() == [0, 1, 0]
     assert rule([[Fraction(7), 2]]).tolist() == [1]
+
+
+@pytest.mark.parametrize("m", [4095, 4096, 4097, 5000])
+@pytest.mark.parametrize("cut", [0.0, 0.5, np.inf, -np.inf])
+def test_a_long_column_is_compared_and_screened_to_its_last_row(m, cut):
+    x = np.random.default_rng(m).choice([-np.inf, -1, -0.0, 0.0, 0.5, np.finfo(float).max, np.inf], m)
+    for rule, expected in ((rc.Threshold(cut), x >= cut), (rc.Threshold(cut, "below"), x <= cut)):
+        assert rule(x).tobytes() == expected.tobytes()
+        for row, nan in ((0, np.nan), (m - 1, -np.nan), (m // 2, np.int64(0x7FF0000000000001).view(float))):
+            gap = np.where(np.arange(m) == row, nan, x)
+            with pytest.raises(ValueError, match=f"first at row {row};"):
+                rule(gap)
+            with pytest.raises(ValueError, match=f"first at row {row};"):
+                rc.evaluate(rule, gap, expected)

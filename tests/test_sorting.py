@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radcore.sorting import sort_rows
+from radcore.sorting import all_distinct, sort_rows
 
 from .cases import AWKWARD, SHAPES
 
@@ -29,3 +29,16 @@ def test_rows_come_in_order_with_their_runs_marked(m, d, shape):
     assert (np.take_along_axis(x, order, 1) == ascending).all()
     assert (ends[:, :-1] == (ascending[:, 1:] != ascending[:, :-1])).all()
     assert ends[:, -1].all()
+
+
+@pytest.mark.parametrize("m", [1, 200, 201, 5000, 400_000])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i8", "u8", "M8[ns]"])
+def test_one_repeat_is_found_among_distinct_values(m, dtype):
+    rng = np.random.default_rng(m)
+    wide = rng.choice(2**62 if dtype != "f4" else 2**24, m, replace=False)  # so that some hashes are shared
+    x = wide.view(float) * rng.choice([-1, 1], m) if dtype == "f8" else wide.astype(dtype)
+    x = x * np.uint64(4) if dtype == "u8" else x
+    assert all_distinct(x)
+    assert not all_distinct(np.append(x, x[m // 3]))
+    if dtype[0] == "f":
+        assert not all_distinct(np.concatenate([[0.0], x, [-0.0]]))

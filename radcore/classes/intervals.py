@@ -19,7 +19,7 @@ from ..kernels.arrays import INSIDE, LANES, MAX_INTERVALS
 from ..profiles import full_profile
 from ..records import trusted
 from ..rules import IntervalUnion, Rule
-from ..sorting import distinct_values, sort_keys
+from ..sorting import all_distinct, distinct_values, sort_keys
 from .base import Hypotheses, Listing, SignMaximiser, Tallied, exactly, whole_gains
 from .runs import ALWAYS, NEVER, Runs, labellings_from
 
@@ -96,12 +96,12 @@ class Intervals(Runs):
         return SignMaximiser(run, 2 + 4 * k * features.m / LANES)
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
-        if self.k == 1 and distinct_values(features.column(0))[1] is None:
+        if self.k == 1 and all_distinct(features.column(0)):
             return random_walks.largest_rise(features.m)
         return None
 
     def _list(self, features: Features) -> Listing:
-        values = distinct_values(features.column(0))[0]
+        values = distinct_values(features.column(0))
         member = functools.partial(self._member, features.schema(), values)
         return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, values))
 

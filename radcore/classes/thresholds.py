@@ -15,7 +15,7 @@ from ..inputs.containers import Array
 from ..inputs.features import MAX_ROWS
 from ..kernels.arrays import ABOVE, BELOW, places_about
 from ..rules import Rule
-from ..sorting import distinct_values
+from ..sorting import all_distinct, distinct_values, run_sizes
 from .base import Listing
 from .runs import Runs, labellings_from
 
@@ -46,10 +46,9 @@ class Thresholds(Runs):
         return 0, start, stop
 
     def _expected_supremum(self, features: Features, budget: float) -> float | None:
-        sizes = distinct_values(features.column(0))[1]
-        if sizes is None:
+        if all_distinct(column := features.column(0)):
             return self._on_distinct_points(features.m)
-        if self.direction == "both" or random_walks.suffix_cost(sizes) > budget:
+        if self.direction == "both" or random_walks.suffix_cost(sizes := run_sizes(column)) > budget:
             return None
         return random_walks.largest_suffix(sizes if self.direction == "above" else sizes[::-1])
 
@@ -57,7 +56,7 @@ class Thresholds(Runs):
         return random_walks.two_sided_maximum(m) if self.direction == "both" else random_walks.maximum(m)
 
     def _list(self, features: Features) -> Listing:
-        values = distinct_values(features.column(0))[0]
+        values = distinct_values(features.column(0))
         member = functools.partial(self._member, features.schema(), values)
         return Listing(self._growth(len(values), 1), member, functools.partial(self._labellings, values))
 

@@ -64,10 +64,15 @@ def anchor(
         sides.append((walk, errors, costs, reach))
     if fit.risk + excess >= caps[0]:
         risk = caps[0]
-    for walk, errors, costs, reach in sides if risk < caps[0] else ():
-        if cost_fp == cost_fn:  # a gap with this many more errors would pass the cap
-            reach = min(reach, math.ceil((caps[0] - fit.risk) * fit.m / cost_fp))
-        risk = kernels.largest_bound(*walk, *_best_risk_limits(fit.m, errors, costs, reach, beta), risk, caps[0])
+    elif cost_fp == cost_fn:  # one table serves both sides, and a gap with `most` more errors would pass the cap
+        most = math.ceil((caps[0] - fit.risk) * fit.m / cost_fp)
+        reaches = [min(reach, most) for *_, reach in sides]
+        table = _best_risk_limits(fit.m, (fit.fp, fit.fn), sample.costs, reaches, beta)
+        for walk, *_ in sides:
+            risk = kernels.largest_bound(*walk, *table, risk, caps[0])
+    else:
+        for walk, errors, costs, reach in sides:
+            risk = kernels.largest_bound(*walk, *_best_risk_limits(fit.m, errors, costs, [reach], beta), risk, caps[0])
     return Anchored(risk, excess, _hull(chain, ends, sample.features, column))
 
 
@@ -82,10 +87,10 @@ def _mixture(m: int, cost_created: float, cost_removed: float) -> Array:
 
 
 def _best_risk_limits(
-    m: int, errors: tuple[float, float], costs: tuple[float, float], reach: int, beta: float
+    m: int, errors: tuple[float, float], costs: tuple[float, float], reaches: list[int], beta: float
 ) -> tuple[Array, Array]:
     """Upper limits on the best rule's risk, against how its errors differ from the chosen rule's."""
-    steps = np.append(limits.spreading_counts(reach, 0.02), m)
+    steps = np.append(np.union1d(limits.spreading_counts(max(reaches), 0.02), reaches), m)
     knots = np.concatenate([-steps[:0:-1], steps])
     table, zero = np.zeros((3, len(knots))), len(steps) - 1
     if costs[0] == costs[1]:

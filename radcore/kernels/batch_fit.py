@@ -69,8 +69,8 @@ def _stage(x: Any, labels: Any, weight: Any, tariff: Tariff, keys: Any) -> tuple
     for i in range(x.size):
         bits = np.float64(x[i]).view(np.int64)
         size = (bits & _SIZE) - _LEAST if bits & _SIZE else 0
-        unfit |= (bits & _SIZE != 0) & (np.uint64(size - 1) >= np.uint64(_SPAN - 1))
-        keys[i] = 2 * (-size if bits < 0 else size) + np.int64(labels[i])
+        unfit |= (bits & _SIZE != 0) & ((size <= 0) | (size >= _SPAN))
+        keys[i] = (-size if bits < 0 else size) << 1 | np.int64(labels[i])
         positives += np.int64(labels[i])
     for i in range(weight.size):
         absent = weight[i] == 0

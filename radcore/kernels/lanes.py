@@ -129,7 +129,7 @@ def _lower_flags(_: Any, word: Any) -> Any:
 @primitive(_lower_flags)
 def flags(word: Any) -> Lanes:
     """int8 lanes: −1 where the lane's bit of `word` is set, otherwise 0."""
-    return -(word >> _BITS & np.uint64(1)).astype(np.int8)
+    return -(np.asarray(word).astype(np.uint64) >> _BITS & np.uint64(1)).astype(np.int8)
 
 
 def _lower_widen(_: Any, lanes: Any) -> Any:

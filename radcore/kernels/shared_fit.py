@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import LINE, Flags2, OutInts, Rows2, Solution, Tariff
+from .arrays import LINE, Bytes2, OutInts, Rows2, Solution, Tariff
 from .batches import Problems, Solutions, problem_at, record, value_to_reach
 from .circuits import Lines, circuit
 from .compiler import kernel
@@ -21,7 +21,7 @@ _TWO_LINES = 2 * LINE
 @kernel
 def fit_shared(
     start: int, stop: int, problems: Problems, shape: int, solutions: Solutions,
-    order: Rows2, ends: Flags2, gains: OutInts,
+    order: Rows2, ends: Bytes2, gains: OutInts,
 ) -> None:  # fmt: skip
     """Solve the problems in [start, stop). `gains` is workspace: a line for each row, rounded up to eight rows."""
     state, totals = scratch(STATE, np.int64), scratch(_TWO_LINES, np.int64)
@@ -75,11 +75,11 @@ def _scan_rows(gains: Lines, rows: Any, ends: Any, truths: Lines, state: Lines) 
 
 @kernel
 def _scan(gains: Any, order: Any, ends: Any, state: Any) -> None:
-    truths, rows, cuts = scratch(_TWO_LINES, np.int64), scratch(LINE, np.uint32), scratch(LINE, np.bool_)
+    truths, rows, cuts = scratch(_TWO_LINES, np.int64), scratch(LINE, np.uint32), scratch(LINE, np.int8)
     whole = (order.size - 1) // LINE * LINE
     for i in range(LINE):  # the last rows are padded with ones that no cut follows
         truths[i], truths[LINE + i] = 0, 1
-        rows[i], cuts[i] = (order[whole + i], ends[whole + i]) if whole + i < order.size else (order[0], False)
+        rows[i], cuts[i] = (order[whole + i], ends[whole + i]) if whole + i < order.size else (order[0], np.int8(0))
     restart(state)
     for start in range(0, whole, LINE):
         _scan_rows(gains, order[start:], ends[start:], truths, state)

@@ -10,13 +10,13 @@ import numpy as np
 from .arrays import BUNDLE, OutWords2
 from .compiler import kernel
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 @kernel
 def random_bits(seed: int, counter: int) -> Any:
-    z = np.uint64(seed) + np.uint64(counter) * _GOLDEN
+    z = np.uint64(seed) + np.uint64(counter) * GOLDEN
     z = (z ^ (z >> np.uint64(30))) * _FIRST
     z = (z ^ (z >> np.uint64(27))) * _SECOND
     return z ^ (z >> np.uint64(31))
