@@ -99,6 +99,17 @@ def many_costs(x, y, cost_fn):
     return np.minimum(losses.min(axis=1), cost_fn * tp[0])
 
 
+def many_weightings(x, y, weight, values=2**15):
+    order, step, losses = x.argsort(), max(1, values // len(x)), []
+    signs = signs_of(y)[order].astype(float)
+    for start in range(0, len(weight), step):
+        sums = weight[start : start + step].take(order, axis=1)
+        sums *= signs
+        np.cumsum(sums, axis=1, out=sums)
+        losses.append(np.minimum(0, sums.min(axis=1)) - sums[:, -1])
+    return np.concatenate(losses) + weight @ y.astype(float)
+
+
 def random_signs(rng, draws, m):
     return signs_of(np.unpackbits(rng.integers(0, 256, (draws, -(-m // 8)), np.uint8), axis=1, count=m))
 

@@ -54,12 +54,10 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 
 What limits the cases that fall short:
 
-- **Small calls.** Checking the input and building a result cost 3 to 15 µs, which unchecked NumPy does not pay.
-- **Sorting in `rademacher`.** At these numbers of draws it is a third to a half of the call. `prepare` does it once.
-- **Short problems in `erm_many`.** Each takes about 0.2 µs at 100 rows, spread over seven short stages. A shared x
-  saves none of that, where NumPy sorts it once and finds only the losses.
-- **Large calls near 1×.** Applying a rule and the exact complexity spend their time in the same NumPy passes as
-  their baselines.
+- **Small calls.** Checking the input and building a result cost 1 to 6 µs, which unchecked NumPy does not pay, and
+  about 70 µs in `erm_many`. `evaluate` also checks SciPy's quantile, and overtakes NumPy near 10⁵ rows.
+- **Calls near 1×.** `restriction` and ERM on alternating labels spend their time in the same sort as their baselines.
+- **`bands`** needs a few hundred beta quantiles, so below 10⁶ rows it is slower than the constant width.
 - **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.
 
 ## At ten times the size

@@ -211,6 +211,12 @@ def many_costs(problems, m):
     return Work(lambda: rc.erm_many(H, x, y, cost_fn=costs).loss, {"numpy": partial(baselines.many_costs, x, y, costs)})
 
 
+def bootstrap(problems, m):
+    (x, y), weight = column(m), np.random.default_rng(1).poisson(size=(problems, m)).astype(float)
+    rivals = {"numpy": partial(baselines.many_weightings, x, y, weight)}
+    return Work(lambda: rc.erm_many(H, x, y, weight=weight).loss, rivals, (weight,))
+
+
 def prepare(m, d):
     x = table(m, d)[0]
 
@@ -243,12 +249,14 @@ add("erm memoriser 1e6", memoriser, 10**6)
 add("maximize prepared stumps 1e3 x 20", maximize, 1000, 20)
 add("maximize prepared stumps 1e5 x 20", maximize, 10**5, 20, numpy=4)
 add("erm_many 1e4 problems of 100", many, 10**4, 100, numpy=3)
+add("erm_many 10 problems of 100", many, 10, 100)
 add("erm_many 1e3 problems of 1,000", many, 1000, 1000)
 add("erm_many 1e4 problems of 100, heavy tails", many, 10**4, 100, "heavy tails")
 add("erm_many 1e4 problems of 100, noise labels", many, 10**4, 100, "uniform", "noise")
 for problems, m in ((10**4, 100), (100, 10**4)):
     add(f"erm_many {size(problems)} labellings of one x of {size(m)}", many_labellings, problems, m)
     add(f"erm_many {size(problems)} costs on one sample of {size(m)}", many_costs, problems, m)
+    add(f"erm_many {size(problems)} resamples of one sample of {size(m)}", bootstrap, problems, m)
 add("prepare 1e5 x 20", prepare, 10**5, 20)
 add("curve and best F1 1e3", best_f1, 1000)
 add("curve and best F1 1e6", best_f1, 10**6)
@@ -433,6 +441,7 @@ for name, build in (
     add(f"{name} 1e3", build, 1000)
 add("certify_groups, flights by carrier", certify_groups, numpy=0.5)
 add("evaluate 1e6", evaluate, 10**6)
+add("bands 1e4", bands, 10**4)
 add("bands 1e6", bands, 10**6)
 add("scan m = 100", scan, 100, 10_000, numpy=10)
 add("scan m = 1e4", scan, 10**4, 300, numpy=3)

@@ -114,7 +114,8 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
         return None
     scales, prices = interruptibly(batch.count * batch.m // 16, _tariffs, batch)
     problems = x, first.d, batch.labels, batch.weight, batch.index, scales, prices
-    shared = first if len(x) == first.d and first.missing_rows() is None else None
+    one_x = len(x) == first.d
+    shared = first if one_x and first.missing_rows() is None else None
     columns, counts, neighbours = solve_many(problems, hypotheses._shape, shared, workers)
     done = counts[2] > 0
     if batch.weighted:

@@ -124,13 +124,15 @@ def binomial_upper(errors: Any, m: Any, delta: Any) -> Any:
     >>> round(binomial_upper(0, 100, 0.05), 4)
     0.0295
     """
-    return _plain(upper_limit(*_trials(errors, m), _delta(delta)))
+    return _plain(_binomial_upper(*_trials(errors, m), _delta(delta)))
 
 
-def upper_limit(k: Any, rows: Any, delta: Any) -> Any:
+def _binomial_upper(k: Any, rows: Any, delta: Any) -> Any:
     """`binomial_upper` of floats, or arrays of them, that are known to be valid."""
     limit = _beta_quantile(k + 1, rows - k + (k == rows), delta, upper=True)
-    return np.where(k == rows, 1.0, limit) if limit.ndim else 1.0 if k == rows else limit
+    if limit.ndim:
+        return np.where(k == rows, 1.0, limit)
+    return 1.0 if k == rows else limit
 
 
 def binomial_lower(errors: Any, m: Any, delta: Any) -> Any:

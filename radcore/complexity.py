@@ -161,7 +161,7 @@ def _simulate(maximiser: SignMaximiser, m: int, draws: int, seed: int, workers: 
     values = np.empty((-(-draws // LANES), LANES))
 
     def work(first: int, stop: int) -> None:
-        if maximiser.bundled and 2 * (stop - first) > BUNDLE:
+        if maximiser.bundled and stop - first > BUNDLE // 2:  # or most of the bundle would be wasted
             values[first:stop] = maximiser.bundled(seed, first, stop - first)
         else:
             values[first:stop] = maximiser.run(draw_words(seed, first, stop, m))

@@ -74,7 +74,7 @@ def solve(sample: Sample, shape: int) -> tuple[int, Any]:
 
 def _solve_small(sample: Sample, shape: int, position: int, column: Array, floor: int) -> Any:
     x: Array | None = column
-    if column.dtype is not _FLOAT or not column.flags.carray:
+    if not is_ready(column):
         if column.dtype.kind in "mM":
             sample.features.require_complete()
         x = exact_floats(column)
@@ -158,7 +158,7 @@ def _count(sample: Sample, group: range, grids: list[tuple[float, ...]], buckets
                 missing |= kernels.count_buckets(*rows, sample.tariff, grid, table)
     if missing:
         features.require_complete()
-    features.complete |= len(group) == features.d
+    features.complete |= len(group) == features.d  # masks and times were screened before, and the count saw the rest
     return tables
 
 

@@ -149,7 +149,8 @@ class Threshold(Rule):
         if type(cut) is not float or features.masked is not None or not is_ready(x):
             return None
         if len(x) < _COMPILED:
-            return None if missing_values(x) is not None else x >= cut if above else x <= cut
+            marks = x >= cut if above else x <= cut
+            return marks if missing_values(x) is None else None
         marks = np.empty(len(x), bool)
         return None if interruptibly(len(x) // 64, kernels.mark_side, x, cut, above, marks.view(np.int8)) else marks
 

@@ -13,6 +13,7 @@ Array = NDArray[Any]
 _FLOAT = np.dtype(np.float64)
 _TOP_BIT = np.uint64(2**63)
 _FEW = 200  # values that are as quickly argsorted
+_SAMPLE = 1024  # values that show heavy ties at once
 _HASHED = 2**24  # values among which few share a 32-bit hash
 _NARROW = 2**14  # rows that leave enough of a 32-bit key to tell most of them apart
 
@@ -44,7 +45,7 @@ def sort_rows(columns: Array, order: Array, ends: Array) -> None:
     whether each ends a run of equal values.
     """
     keys = sort_keys(columns)
-    (bits, flip), row_bits = _bits(keys), (keys.shape[1] - 1).bit_length()
+    (bits, flip), row_bits = _bits(keys), max(1, (keys.shape[1] - 1).bit_length())
     if flip and keys.size > _FEW and keys.shape[1] <= _NARROW:
         kernels.pack_rows_in_buckets(keys, bits, row_bits, order)
         order.sort()
@@ -80,7 +81,7 @@ def count_labels(column: Array, labels: Array) -> tuple[Array, Array, Array]:
 def all_distinct(column: Array) -> bool:
     """Whether no value is repeated."""
     keys = sort_keys(column)
-    if len(keys) > _NARROW and not all_distinct(keys[:: 16 * len(keys) // _NARROW]):  # a sample shows heavy ties
+    if len(keys) > 16 * _SAMPLE and not all_distinct(keys[:: len(keys) // _SAMPLE]):
         return False
     if _FEW < len(keys) <= _HASHED:
         (bits, flip), hashes, suspects = _bits(keys), np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)

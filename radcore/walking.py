@@ -9,7 +9,7 @@ from .kernels.arrays import BUNDLE, INSIDE, LANES, LEG, SKETCH
 from .workspace import aligned
 
 _SKETCHED = 2**18  # values whose sketches are held at once
-_MOST_BUNDLED = 2**20  # rows; a bundle of signs takes 64 bytes for each
+_MOST_BUNDLED = 2**18  # rows for each of up to four columns; a bundle of signs takes 64 bytes a row
 _MANY_LEGS = 512  # among which most hold no draw's supremum
 
 
@@ -28,10 +28,14 @@ class Walker:
         return out
 
     def sketching_pays(self) -> bool:
-        order, _, cuts = self._columns
-        if self._shape == INSIDE or not LEG <= order.shape[1] <= _MOST_BUNDLED:
+        """It does unless most legs would have to be walked as well, for their ties."""
+        (d, m), cuts = self._columns[0].shape, self._columns[2]
+        if self._shape == INSIDE or not LEG <= m <= min(d, 4) * _MOST_BUNDLED:
             return False
-        return cuts.size >= _MANY_LEGS or 2 * int(np.count_nonzero(cuts[:, :-1] % LEG)) < cuts.size
+        if cuts.size >= _MANY_LEGS:
+            return True
+        tied = np.count_nonzero(cuts[:, :-1] % LEG)  # a cut follows some of the leg's rows, but not all
+        return 2 * int(tied) < cuts.size
 
     def sketch(self, seed: int, first: int, blocks: int) -> Array:
         """For that many blocks of a seed's draws, from block `first` on."""

@@ -90,3 +90,10 @@ def test_memory_order_changes_nothing(name, gap):
     given[{"zero": "weight", "no weights": "x"}.get(gap, gap)][1, 4] = 0 if gap == "zero" else np.nan
     turned = {key: np.asfortranarray(values) for key, values in given.items()}
     assert rc.erm_many(hypotheses, **turned, nan_policy="omit") == rc.erm_many(hypotheses, **given, nan_policy="omit")
+
+
+@pytest.mark.parametrize("y", [[False, True], [0, 1], [0, 7]])
+def test_the_label_of_a_row_without_weight_is_not_seen(y):
+    problem = rc.Thresholds(), [1, 2], np.array(y)
+    many, one = rc.erm_many(*problem, weight=[1, 0], positive=1.0)[()], rc.erm(*problem, weight=[1, 0], positive=1.0)
+    assert repr(many) == repr(one)

@@ -89,7 +89,10 @@ def _mixture(m: int, cost_created: float, cost_removed: float) -> Array:
 def _best_risk_limits(
     m: int, errors: tuple[float, float], costs: tuple[float, float], reaches: list[int], beta: float
 ) -> tuple[Array, Array]:
-    """Upper limits on the best rule's risk, against how its errors differ from the chosen rule's."""
+    """Upper limits on the best rule's risk, against how its errors differ from the chosen rule's.
+
+    They serve sides whose counts differ by up to each of `reaches`.
+    """
     steps = np.append(np.union1d(limits.spreading_counts(max(reaches), 0.02), reaches), m)
     knots = np.concatenate([-steps[:0:-1], steps])
     table, zero = np.zeros((3, len(knots))), len(steps) - 1

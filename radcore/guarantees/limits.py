@@ -23,7 +23,7 @@ def mass_upper(count: Any, rows: int, alpha: float, log_sets: float = 0.0) -> fl
     log_level = math.log(alpha) - log_sets
     if log_level < -200:  # past where the beta quantile is reliable
         return 1 - mean_lower(1 - count / rows, rows, -log_level)
-    return float(bounds.upper_limit(float(count), float(rows), math.exp(log_level)))
+    return float(bounds._binomial_upper(float(count), float(rows), math.exp(log_level)))
 
 
 def mean_lower(mean: float, rows: int, t: float) -> float:

@@ -106,7 +106,8 @@ def read_batch(
         if missing is not None:
             weights = np.ascontiguousarray(np.where(dropped, 0.0, 1.0 if weight is None else weights))
     values = raw.values
-    if dropped is not None and kept.size and values.dtype != bool:  # a label that no problem uses may be anything
+    plain = values.dtype == bool and positive is None
+    if dropped is not None and kept.size and not plain:  # a label that no problem uses may be anything
         unused = _in_every_problem(dropped, values.shape)
         values = np.where(unused, values.flat[unused.argmin()], values)
     truth, names = labels.encode(values, positive) if values.size else (values.astype(bool), (False, True))

@@ -188,7 +188,7 @@ def missing_entries(raw: Raw) -> Array | None:
 
 
 def missing_values(values: Array) -> Array | None:
-    """The same without a mask."""
+    """Where the values themselves are NaN, NaT, None or NA; None if nowhere."""
     kind = values.dtype.kind
     if kind == "f" and values.size:  # on a short array, setting up a reduction takes longer than doing it
         least = values.item(values.argmin()) if values.size < _SHORT else values.min()

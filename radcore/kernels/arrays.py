@@ -18,7 +18,6 @@ class Layout(NamedTuple):
 Floats = Annotated[NDArray[Any], Layout(np.float64)]
 Ints = Annotated[NDArray[Any], Layout(np.int64)]
 Flags = Annotated[NDArray[Any], Layout(np.bool_)]
-Bytes = Annotated[NDArray[Any], Layout(np.int8)]
 Rows = Annotated[NDArray[Any], Layout(np.uint32)]
 Words = Annotated[NDArray[Any], Layout(np.uint64)]
 
@@ -68,11 +67,11 @@ ABOVE, BELOW, INSIDE = 1, 2, 4
 
 UNIT = 2**60  # a probability of 1 on the grid of integer gains, once rounded down to a multiple of the rows
 
-FLOAT_FLIP = 2**63 - 1  # see `grouping`
+FLOAT_FLIP = 2**63 - 1  # every bit but the sign; see `grouping`
 
 LANES = 64
 LINE = 8  # 64-bit words in a cache line, and in the widest vectors
-TINY = 256  # rows up to which a threshold is found without sorting any; a row number must fit in a byte
+TINY = 256  # rows up to which a column is handled whole in vectors; a row number must fit in a byte
 MAX_INTERVALS = 64  # in lanes; beyond it, pairing extremes draw by draw is as fast
 
 LEG = 127  # the steps of a walk that cannot overflow int8

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import LANES, LINE, TINY, Solution, Tariff
-from .batches import Problems, Solutions, problem_at, record, value_to_reach
+from .arrays import FLOAT_FLIP, LINE, TINY, Solution, Tariff
+from .batches import Outputs, Problems, core_shape, given_up, problem_at, record, value_to_reach, worth
 from .circuits import Lines, circuit, where
 from .compiler import kernel
 from .lane_scans import STATE, advance, best_in_lane, restart
@@ -21,19 +21,18 @@ from .tariffs import count_run
 
 _STAGED = LINE * TINY
 _KEYS = _STAGED + LINE  # the scan looks one line ahead
-_GAINS = 2 * LINE
-_SIZE = 2**63 - 1
+_GAINS = 2 * LINE  # a line for the gain of a negative, and one for a positive
 _LEAST = 512 << 52  # the bits of 2⁻⁵¹¹; a key holds zero, and sizes from there to nearly 2⁵¹³
 _SPAN = 2**62 - 1
 _NO_ROW = 2**63 - 1
 
 
 @kernel
-def fit_batch(start: int, stop: int, problems: Problems, shape: int, solutions: Solutions) -> None:
+def fit_batch(start: int, stop: int, problems: Problems, shape: int, solutions: Outputs) -> None:
     """Solve the problems in [start, stop). One that `fit_small` gives up is left with no groups."""
     staged, keys, state = scratch(_STAGED, np.int64), scratch(_KEYS, np.int64), scratch(STATE, np.int64)
     gains, rows, positives = scratch(_GAINS, np.int64), scratch(LINE, np.int64), scratch(LINE, np.int64)
-    m, d = problems[0].shape[1], problems[1]
+    m, d = core_shape(problems)
     for first in range(start, stop, LINE):
         for column in range(d):
             if m <= TINY:
@@ -45,7 +44,7 @@ def fit_batch(start: int, stop: int, problems: Problems, shape: int, solutions: 
                     gains[lane], gains[LINE + lane] = -tariff[2], tariff[3]
                 _sort_and_scan(staged, m, gains, keys, state)
             for lane in range(min(LINE, stop - first)):
-                if column and solutions[1][2, first + lane] == 0:
+                if column and given_up(solutions, first + lane):
                     continue
                 x, labels, weight, tariff = problem_at(problems, first + lane, column)
                 floor = value_to_reach(solutions, first + lane, column, tariff)
@@ -53,7 +52,7 @@ def fit_batch(start: int, stop: int, problems: Problems, shape: int, solutions: 
                     found = _solution(keys, state, lane, rows[lane], positives[lane], tariff, shape)
                 else:
                     found = fit_small(x, labels, weight, tariff, shape, floor)
-                if found[4] * tariff[3] - found[3] * tariff[2] >= floor or found[2] == 0:
+                if worth(found[3], found[4], tariff) >= floor or found[2] == 0:
                     record(solutions, first + lane, column, found)
 
 
@@ -68,8 +67,9 @@ def _stage(x: Any, labels: Any, weight: Any, tariff: Tariff, keys: Any) -> tuple
         keys[np.uint64((x.size - 1) // BLOCK * BLOCK + i)] = _NO_ROW
     for i in range(x.size):
         bits = np.float64(x[i]).view(np.int64)
-        size = (bits & _SIZE) - _LEAST if bits & _SIZE else 0
-        unfit |= (bits & _SIZE != 0) & ((size <= 0) | (size >= _SPAN))
+        nonzero = (bits & FLOAT_FLIP) != 0
+        size = (bits & FLOAT_FLIP) - _LEAST if nonzero else 0
+        unfit |= nonzero & ((size <= 0) | (size >= _SPAN))
         keys[i] = (-size if bits < 0 else size) << 1 | np.int64(labels[i])
         positives += np.int64(labels[i])
     for i in range(weight.size):
@@ -90,16 +90,16 @@ def _value_at(keys: Any, place: int) -> float:
 @circuit
 def _scan_keys(keys: Lines, first: int, gains: Lines, state: Lines) -> None:
     pairs = ((keys[first + i], keys[first + i + 1]) for i in range(BLOCK))
-    advance(state, ((where(key & 1 > 0, gains[1], gains[0]), key | 1 < after) for key, after in pairs))
+    advance(state, ((where((key & 1) > 0, gains[1], gains[0]), (key | 1) < after) for key, after in pairs))
 
 
 @kernel
 def _sort_and_scan(staged: Any, m: int, gains: Any, keys: Any, state: Any) -> None:
     blocks = (m + BLOCK - 1) // BLOCK
     for block in range(blocks):
-        transpose(staged, block * BLOCK, TINY, keys, block * LANES, LINE)
+        transpose(staged, block * BLOCK, TINY, keys, block * BLOCK * LINE, LINE)
     for lane in range(LINE):
-        keys[blocks * LANES + lane] = _NO_ROW
+        keys[blocks * BLOCK * LINE + lane] = _NO_ROW
     sort_lanes(keys, blocks)
     restart(state)
     for block in range(blocks):

@@ -12,7 +12,13 @@ from .arrays import Flags2, Floats2, Ints2, OutFloats2, OutInts, OutInts2, Solut
 from .compiler import kernel
 
 Problems = tuple[Floats2, int, Flags2, Floats2, Ints2, Strided2, StridedInts2]  # x, d, labels, weight, index, tariffs
-Solutions = tuple[OutInts, OutInts2, OutFloats2]  # each problem's best column, counts, neighbours
+Outputs = tuple[OutInts, OutInts2, OutFloats2]  # each problem's best column, counts, neighbours
+
+
+@kernel
+def core_shape(problems: Problems) -> tuple[int, int]:
+    """(m, d)."""
+    return problems[0].shape[1], problems[1]
 
 
 @kernel
@@ -25,14 +31,26 @@ def problem_at(problems: Problems, problem: int, column: int) -> tuple[Any, Any,
 
 
 @kernel
-def value_to_reach(solutions: Solutions, problem: int, column: int, tariff: Tariff) -> int:
+def value_to_reach(solutions: Outputs, problem: int, column: int, tariff: Tariff) -> int:
     """What a rule on this column must be worth to replace that of an earlier one."""
-    counts, i = solutions[1], np.uint64(problem)
-    return counts[4, i] * tariff[3] - counts[3, i] * tariff[2] + 1 if column else 0
+    (_, counts, _), i = solutions, np.uint64(problem)
+    return worth(counts[3, i], counts[4, i], tariff) + 1 if column else 0
 
 
 @kernel
-def record(solutions: Solutions, problem: int, column: int, found: Solution) -> None:
+def worth(fp: int, tp: int, tariff: Tariff) -> int:
+    return tp * tariff[3] - fp * tariff[2]
+
+
+@kernel
+def given_up(solutions: Outputs, problem: int) -> bool:
+    """Whether the solution recorded has no groups."""
+    _, counts, _ = solutions
+    return counts[2, np.uint64(problem)] == 0
+
+
+@kernel
+def record(solutions: Outputs, problem: int, column: int, found: Solution) -> None:
     (columns, counts, neighbours), i = solutions, np.uint64(problem)
     columns[i] = column
     counts[0, i], counts[1, i], counts[2, i], counts[3, i], counts[4, i], counts[5, i], counts[6, i] = found[:7]

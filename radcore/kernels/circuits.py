@@ -19,6 +19,7 @@ from .compiler import primitive
 Lines = Annotated[Any, "a contiguous array, which the circuit sees as lines"]
 Line = Any
 _WORD = ir.IntType(64)
+_EVERY_INPUT = 0xF0, 0xCC, 0xAA  # their bits run through all triples, so a function of them is its truth table
 
 
 def _operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[["_Wire", Any], "_Wire"]:
@@ -30,7 +31,7 @@ def _value(item: Any, kind: Any) -> Any:
 
 
 class _Wire:
-    """A line, a mask or an index whose value is known only at run time."""
+    """A line, a mask or an index whose value is known only at run time. `inverse` is the wire that it negates."""
 
     def __init__(self, builder: Any, value: Any, inverse: "_Wire | None" = None) -> None:
         self.builder, self.value, self.inverse = builder, value, inverse
@@ -79,7 +80,7 @@ def gate(function: Callable[[Line, Line, Line], Line]) -> Callable[[Line, Line, 
         if not isinstance(lines[0], _Wire) or (kind := lines[0].value.type).count != LINE:
             return function(*lines)
         builder, table = lines[0].builder, ir.IntType(32)
-        truth = function(*(~bits if line.inverse else bits for line, bits in zip(lines, (0xF0, 0xCC, 0xAA))))
+        truth = function(*(~bits if line.inverse else bits for line, bits in zip(lines, _EVERY_INPUT)))
         signature = ir.FunctionType(kind, [kind, kind, kind, table])
         instruction = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.avx512.pternlog.q.512")
         inputs = [(line.inverse or line).value for line in lines]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import LINE, Bytes2, OutInts, Rows2, Solution, Tariff
-from .batches import Problems, Solutions, problem_at, record, value_to_reach
+from .batches import Outputs, Problems, core_shape, problem_at, record, value_to_reach
 from .circuits import Lines, circuit
 from .compiler import kernel
 from .lane_scans import STATE, advance, best_in_lane, restart
@@ -20,7 +20,7 @@ _TWO_LINES = 2 * LINE
 
 @kernel
 def fit_shared(
-    start: int, stop: int, problems: Problems, shape: int, solutions: Solutions,
+    start: int, stop: int, problems: Problems, shape: int, solutions: Outputs,
     order: Rows2, ends: Bytes2, gains: OutInts,
 ) -> None:  # fmt: skip
     """Solve the problems in [start, stop). `gains` is workspace: a line for each row, rounded up to eight rows."""
@@ -40,7 +40,7 @@ def fit_shared(
 @kernel
 def _fill_gains(problems: Problems, first: int, stop: int, gains: Any, totals: Any) -> None:
     """For eight problems from `first` on. `totals` gets a line of the units of negatives, and one of positives."""
-    staged, m = scratch(_STAGED, np.int64), problems[0].shape[1]
+    staged, m = scratch(_STAGED, np.int64), core_shape(problems)[0]
     for i in range(_TWO_LINES):
         totals[i] = 0
     for start in range(0, m, _CHUNK):
@@ -57,10 +57,12 @@ def _fill_gains(problems: Problems, first: int, stop: int, gains: Any, totals: A
 @kernel
 def _stage(labels: Any, weight: Any, tariff: Tariff, gains: Any) -> tuple[int, int]:
     """Each row's gain. Returns the units of all rows and of the positives."""
-    total, positives = 0 if weight.size else labels.size, 0
-    for i in range(total):
-        gains[i] = tariff[3] if labels[i] else -tariff[2]
-        positives += np.int64(labels[i])
+    total = positives = 0
+    if weight.size == 0:
+        for i in range(labels.size):
+            gains[i] = tariff[3] if labels[i] else -tariff[2]
+            positives += np.int64(labels[i])
+        return labels.size, positives
     for i in range(weight.size):
         mass = units(weight[i], tariff[1] if labels[i] else tariff[0])
         gains[i] = mass * (tariff[3] if labels[i] else -tariff[2])
@@ -69,21 +71,22 @@ def _stage(labels: Any, weight: Any, tariff: Tariff, gains: Any) -> tuple[int, i
 
 
 @circuit
-def _scan_rows(gains: Lines, rows: Any, ends: Any, truths: Lines, state: Lines) -> None:
-    advance(state, ((gains[rows[i]], truths[ends[i]] > 0) for i in range(LINE)))
+def _scan_rows(gains: Lines, rows: Any, ends: Any, masks: Lines, state: Lines) -> None:
+    """`masks` is a line of zeros and a line of ones, so that a flag becomes a mask without a branch."""
+    advance(state, ((gains[rows[i]], masks[ends[i]] > 0) for i in range(LINE)))
 
 
 @kernel
 def _scan(gains: Any, order: Any, ends: Any, state: Any) -> None:
-    truths, rows, cuts = scratch(_TWO_LINES, np.int64), scratch(LINE, np.uint32), scratch(LINE, np.int8)
+    masks, rows, cuts = scratch(_TWO_LINES, np.int64), scratch(LINE, np.uint32), scratch(LINE, np.int8)
     whole = (order.size - 1) // LINE * LINE
     for i in range(LINE):  # the last rows are padded with ones that no cut follows
-        truths[i], truths[LINE + i] = 0, 1
+        masks[i], masks[LINE + i] = 0, 1
         rows[i], cuts[i] = (order[whole + i], ends[whole + i]) if whole + i < order.size else (order[0], np.int8(0))
     restart(state)
     for start in range(0, whole, LINE):
-        _scan_rows(gains, order[start:], ends[start:], truths, state)
-    _scan_rows(gains, rows, cuts, truths, state)
+        _scan_rows(gains, order[start:], ends[start:], masks, state)
+    _scan_rows(gains, rows, cuts, masks, state)
 
 
 @kernel
@@ -93,16 +96,16 @@ def _solution(
     (value, start, stop), m = run, x.size
     _, inside_start, inside_stop, _ = about(start, stop, m)
     first, last = x[order[inside_start]], x[order[inside_stop]]
-    if weight.size == 0:
+    if weight.size == 0 or stop == 0:
         fp, tp = count_run(value, stop - start, tariff)
     else:
         fp = tp = 0
-        for i in range(m if stop else 0):
+        for i in range(m):
             mass = units(weight[i], tariff[1] if labels[i] else tariff[0]) if (first <= x[i]) & (x[i] <= last) else 0
             fp, tp = fp + (0 if labels[i] else mass), tp + (mass if labels[i] else 0)
         while start and weight[order[start - 1]] == 0:  # a row without weight is no neighbour
             start -= 1
-        while 0 < stop < m and weight[order[stop]] == 0:
+        while stop < m and weight[order[stop]] == 0:
             stop += 1
     before, _, _, after = about(start, stop, m)
     return start, stop, m, fp, tp, negatives, positives, x[order[before]], first, last, x[order[after]]

@@ -39,4 +39,4 @@ def draw_signs(seed: int, first_block: int, words: OutWords2) -> None:
 def draw_bundle(seed: int, first_block: int, m: int, bundle: Any) -> None:
     """The same words for eight blocks, with a row's side by side in one line."""
     for i in range(m * BUNDLE):
-        bundle[i] = _signs(seed, first_block + (i & BUNDLE - 1), m, i >> 3)
+        bundle[i] = _signs(seed, first_block + i % BUNDLE, m, i // BUNDLE)

@@ -20,7 +20,7 @@ Number = list[Line]
 
 _QUARTER = (LEG + 1) // 4  # with the middle step that follows it
 _DIGITS = LEG.bit_length() - 2  # of a quarter's measures
-_HELD = 12 * _DIGITS * LANES
+_HELD = 4 * 3 * _DIGITS * LANES  # bytes for the three measures of each quarter
 _CACHED = 2**12  # rows whose lines stay near the core
 
 
@@ -96,8 +96,8 @@ def _measure_quarter(bundle: Lines, rows: Any, held: Lines) -> None:
 
 @circuit
 def _join_quarters(bundle: Lines, rows: Any, held: Lines, sketches: Lines, first: int, step: int) -> None:
-    numbers = [[held[_DIGITS * number + place] for place in range(_DIGITS)] for number in range(12)]
-    a, b, c, d = (Measures(*numbers[i : i + 3]) for i in range(0, 12, 3))
+    digits = (held[place] for place in itertools.count())
+    a, b, c, d = (Measures(*([next(digits) for _ in range(_DIGITS)] for _ in Measures._fields)) for _ in range(4))
     ab, bc, cd = (bundle[rows[i]] for i in range(_QUARTER - 1, LEG, _QUARTER))
     ups, depth, peak = _join(_join(a, ab, b), bc, _join(c, cd, d))
     zero = ups[0] & 0
