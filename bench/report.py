@@ -39,7 +39,8 @@ answer has been checked. NumPy is the fastest plain code we could write (`bench/
 no rule, and checks nothing except for NaNs where it applies a rule or evaluates one.
 Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
 Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit. With AVX2 alone most
-ratios are a fifth to a half lower than with AVX-512, and some miss their targets. A core shared with other work slows
+ratios are a fifth to a half lower than with AVX-512, and Monte Carlo `rademacher` of thresholds and stumps, long
+scans and alternating labels miss their targets. A core shared with other work slows
 radcore more than NumPy, so a ratio within a fifth of its target can fall on either side of it.
 
 ![How many times faster than NumPy each case is](figures/speed.png)
@@ -55,7 +56,7 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 What limits the cases that fall short:
 
 - **Small calls.** Checking the input and building a result cost 1 to 6 µs, which unchecked NumPy does not pay, and
-  about 70 µs in `erm_many`. `evaluate` also checks SciPy's quantile, and overtakes NumPy near 10⁵ rows.
+  about 40 µs in `erm_many`. `evaluate` also checks SciPy's quantile, and overtakes NumPy near 10⁵ rows.
 - **Calls near 1×.** `restriction` and ERM on alternating labels spend their time in the same sort as their baselines.
 - **`bands`** needs a few hundred beta quantiles, so below 10⁶ rows it is slower than the constant width.
 - **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.

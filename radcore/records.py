@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T")
+_new, _set = object.__new__, object.__setattr__
 
 
 def trusted(kind: type[T], fields: dict[str, Any]) -> T:
     """A frozen dataclass from values known to be right. Its own constructor would double a small fit's time."""
-    record = object.__new__(kind)
-    object.__setattr__(record, "__dict__", fields)
+    record = _new(kind)
+    _set(record, "__dict__", fields)
     return record
 
 

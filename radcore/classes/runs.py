@@ -30,7 +30,7 @@ class Runs(Hypotheses):
 
     def _erm(self, sample: Sample) -> Tallied:
         column, solution = pruning.solve(sample, self._shape)  # type: ignore[arg-type]
-        return (self._rule(sample.features, column, solution),) + solution[3:7]  # noqa: RUF005
+        return self._rule(sample.features, column, solution), solution[3], solution[4], solution[5], solution[6]
 
     def _rule(self, features: Features, column: int, solution: Any) -> Rule:
         start, stop, size, _, _, _, _, before, first, last, after = solution

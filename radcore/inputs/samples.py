@@ -116,8 +116,10 @@ def read_sample(
     costs = (1, 1) if default_costs else options.costs(cost_fp, cost_fn)
     balanced = balanced is not False and options.flag(balanced, "balanced")
     omit = nan_policy != "raise" and options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
-    gaps = {} if gaps is None else dict(gaps)
     ready = type(y) is np.ndarray and y.dtype is _BOOL and y.strides == (1,) and len(y) == features.m
+    if ready and screened_later and weight is positive is gaps is features.masked is None and not omit:
+        return Sample(features, y, UNWEIGHTED, costs, balanced)  # nothing below applies
+    gaps = {} if gaps is None else dict(gaps)
     if not ready:
         check_aligned(x=features.index, y=containers.row_index(y), weight=containers.row_index(weight))
         raw = per_row(containers.unwrap(y, "y"), "y", features.m)
