@@ -40,8 +40,8 @@ no rule, and checks nothing except for NaNs where it applies a rule or evaluates
 Unless a case says otherwise, x is uniform and the label is a step with 20% noise.
 Other machines will differ: NumPy's sorts and radcore's lanes both depend on the vector unit. With AVX2 alone most
 ratios are a fifth to a half lower than with AVX-512, and Monte Carlo `rademacher` of thresholds and stumps, long
-scans and alternating labels miss their targets. A core shared with other work slows
-radcore more than NumPy, so a ratio within a fifth of its target can fall on either side of it.
+scans and alternating labels miss their targets. A core shared with other work slows radcore more than NumPy, so a
+ratio within a fifth of its target can fall on either side of it.
 
 ![How many times faster than NumPy each case is](figures/speed.png)
 
