@@ -16,6 +16,7 @@ from .inputs import Features, options, read_features
 from .inputs.columns import read_columns
 from .inputs.containers import Array, Name, missing_values
 from .inputs.labels import predictions_of, read_predictions
+from .kernels.arrays import LANES
 from .sorting import is_ready
 from .threads import interruptibly
 
@@ -43,6 +44,10 @@ class Rule:
 
     def _apply_unscreened(self, features: Features) -> Array | None:
         """`_apply`, if the rule can look for NaNs on the way and finds none."""
+        return None
+
+    def _tally_unscreened(self, features: Features, labels: Array) -> tuple[int, int, int, int] | None:
+        """Likewise for (fp, tp, negatives, positives), without holding the predictions."""
         return None
 
     def _fields(self) -> dict[str, Any]:
@@ -144,15 +149,26 @@ class Threshold(Rule):
     def _apply(self, features: Features) -> Array:
         return _compare(features, self.cut, self.direction == "above")
 
+    def _plain_floats(self, features: Features) -> Array | None:
+        """The column, if it compares with the cut as it is, and only a NaN could be missing."""
+        x = features.column(0)
+        return x if type(self.cut) is float and features.masked is None and is_ready(x) else None
+
     def _apply_unscreened(self, features: Features) -> Array | None:
-        x, cut, above = features.column(0), self.cut, self.direction == "above"
-        if type(cut) is not float or features.masked is not None or not is_ready(x):
+        if (x := self._plain_floats(features)) is None:
             return None
+        cut, above = self.cut, self.direction == "above"
         if len(x) < _COMPILED:
             marks = x >= cut if above else x <= cut
             return marks if missing_values(x) is None else None
         marks = np.empty(len(x), bool)
-        return None if interruptibly(len(x) // 64, kernels.mark_side, x, cut, above, marks.view(np.int8)) else marks
+        return marks if interruptibly(len(x) // 64, kernels.mark_side, x, cut, above, marks.view(np.int8)) else None
+
+    def _tally_unscreened(self, features: Features, labels: Array) -> tuple[int, int, int, int] | None:
+        if features.m < LANES or (x := self._plain_floats(features)) is None:
+            return None
+        counts = kernels.tally_side(x, self.cut, self.direction == "above", labels)
+        return counts if any(counts) else None
 
     def _fields(self) -> dict[str, Any]:
         return {**vars(self), "cut": storage.encode(self.cut)}

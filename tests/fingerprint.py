@@ -34,6 +34,7 @@ def results():
     wide[:, :9] = wide[:, :9].round(2)
     yield rc.rademacher(rc.Stumps(), wide, draws=512, rng=0).values.tolist()
     long = column(5000)
+    yield rc.Threshold(0.5)(long[0]).tolist()
     yield rc.evaluate(rc.Threshold(0.5, "below"), *long), rc.rademacher(rc.Thresholds(), long[0]).value
     yield rc.rademacher(rc.Thresholds("both"), long[0].round(2), draws=300, rng=0).values.tolist()
     many = [part.reshape(-1, 50) for part in column(9 * 50)]

@@ -185,12 +185,15 @@ def test_the_memoriser_matches_exact_values():
     assert rule([[Fraction(7), 2]]).tolist() == [1]
 
 
-@pytest.mark.parametrize("m", [4095, 4096, 4097, 5000])
+@pytest.mark.parametrize("m", [63, 64, 65, 127, 4095, 4096, 4097, 5000])
 @pytest.mark.parametrize("cut", [0.0, 0.5, np.inf, -np.inf])
 def test_a_long_column_is_compared_and_screened_to_its_last_row(m, cut):
     x = np.random.default_rng(m).choice([-np.inf, -1, -0.0, 0.0, 0.5, np.finfo(float).max, np.inf], m)
     for rule, expected in ((rc.Threshold(cut), x >= cut), (rc.Threshold(cut, "below"), x <= cut)):
         assert rule(x).tobytes() == expected.tobytes()
+        y = np.arange(m) % 3 == 1
+        fit = rc.evaluate(rule, x, y).fit
+        assert [fit.tn, fit.fn, fit.fp, fit.tp] == np.bincount(2 * expected + y, minlength=4).tolist()
         for row, nan in ((0, np.nan), (m - 1, -np.nan), (m // 2, np.int64(0x7FF0000000000001).view(float))):
             gap = np.where(np.arange(m) == row, nan, x)
             with pytest.raises(ValueError, match=f"first at row {row};"):

@@ -10,8 +10,7 @@ from ..chains import Chain
 from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
 from ..fitting import fit_sample
-from ..inputs import Features, Sample, options, read_features, read_sample
-from ..inputs.containers import Array
+from ..inputs import Sample, options, read_features, read_sample
 from ..inputs.samples import TooFewRows
 from ..profiles import full_profile
 from ..records import trusted
@@ -216,7 +215,7 @@ def evaluate(
     sample = read_sample(
         features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, screened_later=True
     )
-    fit = make_fit(sample, rule, *sample.tally(_predict(rule, sample.features)))
+    fit = make_fit(sample, rule, *_tally(rule, sample))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
     recall = specificity = rows = None
     if rates:
@@ -233,9 +232,10 @@ def evaluate(
     return trusted(Certificate, fields)
 
 
-def _predict(rule: Any, features: Features) -> Array:
-    """For an x that may still hold NaNs."""
-    if isinstance(rule, Rule) and (predictions := rule._apply_unscreened(features)) is not None:
-        return predictions
+def _tally(rule: Any, sample: Sample) -> tuple[int, int, int, int]:
+    """For a sample whose x may still hold NaNs."""
+    features = sample.features
+    if isinstance(rule, Rule) and (counts := rule._tally_unscreened(features, sample.labels)):
+        return counts
     features.require_complete()
-    return rule._apply(features) if isinstance(rule, Rule) else apply(rule, features)
+    return sample.tally(rule._apply(features) if isinstance(rule, Rule) else apply(rule, features))

@@ -11,7 +11,7 @@ _ENTRIES = {
     "anchoring": "farthest_candidate largest_bound",
     "batch_fit": "fit_batch",
     "buckets": "choose_grid",
-    "comparing": "mark_side",
+    "comparing": "mark_side tally_side",
     "decimals": "midpoint midpoints",
     "envelopes": "fill_envelope",
     "grouping": "accumulate group_gains group_labels group_sorted pack_labels",
