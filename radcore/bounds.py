@@ -30,7 +30,10 @@ def _real(value: Any, name: str, low: float, high: float = math.inf, *, closed: 
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" and not all(isinstance(item, (int, float)) for item in array.flat):
         raise TypeError(f"{name} must be a real number or an array of them, not {value!r}")
-    array = array.astype(np.float64)
+    try:
+        array = array.astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
     inside = (low <= array) & (array <= high) if closed else (low < array) & (array < high)
     if not (inside & np.isfinite(array)).all():
         span = f"at least {low}" if high == math.inf else f"{'' if closed else 'strictly '}between {low} and {high}"

@@ -48,3 +48,9 @@ def test_counts_at_which_scipys_inverse_misses(k, m, delta):
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         bounds.binomial_upper(*arguments)
+
+
+@pytest.mark.parametrize("function", [bounds.massart, bounds.threshold_failure, bounds.rademacher_from_growth])
+def test_a_count_of_rows_past_any_float_is_named(function):
+    with pytest.raises(ValueError, match="m is too large"):
+        function(1, 10**400)
