@@ -11,6 +11,7 @@ import numpy as np
 from .inputs.containers import Array
 
 _DEVIATIONS = 10
+_STIRLING = 32  # from here, what four terms of the series leave out is below 10⁻¹⁶
 
 
 def _reach(m: int) -> int:
@@ -36,16 +37,22 @@ def _odd_multiples(bases: Array, reach: int) -> tuple[Array, Array]:
     return np.repeat(bases, counts), np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
-@functools.lru_cache(maxsize=256)
+def _return_chance(n: int) -> float:
+    """P(S = 0) after 2n steps: C(2n, n)/4ⁿ."""
+    if n < _STIRLING:
+        return math.comb(2 * n, n) / 4**n
+    t = 1 / n**2
+    return math.exp((-1 / 8 + t * (1 / 192 + t * (-1 / 640 + t * 17 / 14336))) / n) / math.sqrt(math.pi * n)
+
+
 def positive_part(m: int) -> float:
     """E max(0, S)."""
-    return float(_tail(_half_law(m))[1:].sum())
+    return m * _return_chance(m // 2) / 2
 
 
-@functools.lru_cache(maxsize=256)
 def maximum(m: int) -> float:
     """The expected highest point: thresholds in one direction."""
-    return 2 * positive_part(m) - float(_half_law(m)[1:].sum())
+    return (m if m % 2 else m + 0.5) * _return_chance(m // 2) - 0.5
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,5 +1,7 @@
+import math
 import pickle
 import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -120,6 +122,13 @@ def test_one_seed_gives_one_answer_on_any_workers():
     assert rc.rademacher(rc.Stumps(), x, draws=100, rng=3).values.tolist() == one.values[:100].tolist()
     assert rc.rademacher(rc.Stumps(), x, draws=100, rng=4).values.tolist() != one.values[:100].tolist()
     assert one.stderr == pytest.approx(one.values.std(ddof=1) / 20_000**0.5)
+
+
+@pytest.mark.parametrize("m", [*range(1, 6), *range(61, 68), 200, 1001])
+def test_one_direction_is_right_to_the_last_digits(m):
+    # The highest point is a in as many walks as end at a or a + 1.
+    highest = Fraction(sum(a * math.comb(m, (m + a + 1) // 2) for a in range(m + 1)), 2**m)
+    assert rc.max_rademacher(rc.Thresholds(), m) == pytest.approx(float(2 * highest / m), rel=1e-15, abs=0)
 
 
 def test_upper_bounds_the_exact_value():
