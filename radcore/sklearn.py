@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
@@ -17,9 +18,12 @@ from .fitting import erm
 from .guarantees import certify
 from .inputs import containers, options
 from .inputs.containers import Array
+from .inputs.features import DROP, OMIT
 from .inputs.samples import check_aligned
 
 __all__ = ["ERMClassifier", "ThresholdTuner"]
+
+T = TypeVar("T")
 
 
 class _BinaryClassifier(ClassifierMixin, BaseEstimator):
@@ -38,7 +42,7 @@ class _BinaryClassifier(ClassifierMixin, BaseEstimator):
         check_aligned(X=containers.row_index(X), y=containers.row_index(y))
         y = column_or_1d(y, warn=True)
         if (gaps := containers.missing_entries(containers.Raw(y))) is not None:
-            raise containers.missing_error("y", gaps, "drop those rows first")
+            raise containers.missing_error("y", gaps, DROP)
         self.classes_ = _classes(y)
         if len(self.classes_) == 0:
             raise ValueError("y is empty: it has 0 samples")
@@ -62,6 +66,16 @@ def _classes(y: Array) -> Array:
     classes = np.unique(np.concatenate([y[:1], others[:1]]) if (others == others[:1]).all() else y)
     check_classification_targets(classes if len(classes) <= 2 else y)
     return classes
+
+
+def _without_nan_policy(verb: Callable[..., T], *args: Any, **given: Any) -> T:
+    """Call `verb`, whose errors must not advise an option that the estimators lack."""
+    try:
+        return verb(*args, **given)
+    except ValueError as error:
+        if OMIT not in str(error):
+            raise
+        raise ValueError(str(error).replace(OMIT, DROP)) from None
 
 
 class ERMClassifier(_BinaryClassifier):
@@ -99,7 +113,7 @@ class ERMClassifier(_BinaryClassifier):
             sample_weight = np.full(len(truth), sample_weight)
         hypotheses = Stumps() if self.hypotheses is None else self.hypotheses
         costs: dict[str, Any] = {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn, "balanced": self.balanced}
-        self.fit_ = erm(hypotheses, data, truth, weight=sample_weight, **costs)
+        self.fit_ = _without_nan_policy(erm, hypotheses, data, truth, weight=sample_weight, **costs)
         self.rule_ = self.fit_.rule
         return self
 
@@ -180,8 +194,8 @@ class ThresholdTuner(MetaEstimatorMixin, _BinaryClassifier):
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
         names = "cost_fp", "cost_fn", "balanced", "recall", "specificity", "delta"
-        self.certificate_ = certify(
-            Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names}
+        self.certificate_ = _without_nan_policy(
+            certify, Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names}
         )
         fit = self.certificate_.fit
         self.best_threshold_ = fit.cut if fit.cut is not None else -math.inf if fit.rule.value else math.inf

@@ -69,3 +69,16 @@ def test_the_certified_pair_is_what_predicts(estimator, pos_label, options):
     called, fit = tuner.predict(x[500:]) == pos_label, tuner.certificate_.fit
     assert (fit.tp, fit.fp) == ((called & (y[500:] == pos_label)).sum(), (called & (y[500:] != pos_label)).sum())
     assert (tuner.decision_function(x) > 0).tolist() == (tuner.predict(x) == 1).tolist()
+
+
+def test_a_missing_value_is_refused_with_advice_that_can_be_followed():
+    gappy = X.drop(index=3).reindex(X.index)
+    scorer = LogisticRegression().fit(X.iloc[:, :1], Y)
+    scorer.coef_[:] = np.nan
+    for fit in (
+        lambda: ERMClassifier().fit(gappy, Y),
+        lambda: ERMClassifier().fit(X, Y, sample_weight=gappy.iloc[:, 0]),
+        lambda: ThresholdTuner(scorer, prefit=True).fit(X.iloc[:, :1], Y),
+    ):
+        with pytest.raises(ValueError, match=r"missing values .*; drop those rows first$"):
+            fit()

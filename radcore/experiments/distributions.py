@@ -108,12 +108,19 @@ def as_distribution(distribution: Any) -> Distribution:
 
 
 def representativeness(
-    hypotheses: Any, x: Any, y: Any, distribution: Any, *, two_sided: bool = False, positive: Any = None
+    hypotheses: Any,
+    x: Any,
+    y: Any,
+    distribution: Any,
+    *,
+    two_sided: bool = False,
+    positive: Any = None,
+    nan_policy: str = "raise",
 ) -> float:
     """sup (L_D − L_S) over the class, exactly; with `two_sided`, sup |L_D − L_S|.
 
     The supremum may be a limit that no rule attains. It costs one maximisation over the sample together with
-    the distribution's pieces or rows. `positive` is by default the distribution's.
+    the distribution's pieces or rows. `positive` is by default the distribution's, and `nan_policy` is as in `erm`.
 
     >>> import radcore as rc
     >>> rc.representativeness(rc.Thresholds(), [0.25, 0.875], [0, 1], rc.Piecewise([0.5], [0, 1]))
@@ -121,6 +128,6 @@ def representativeness(
     """
     own, known = adopt(hypotheses), as_distribution(distribution)
     positive = known._labels[1] if positive is None and known._labels[1] != 1 else positive
-    sample = read_sample(known._read(x, own._layout), y, own._layout, positive=positive)
+    sample = read_sample(known._read(x, own._layout), y, own._layout, positive=positive, nan_policy=nan_policy)
     signs = np.array([1, -1] if options.flag(two_sided, "two_sided") else [1])
-    return float(interruptibly(sample.m + known._bytes // 8, known._deviations, own, sample, signs).max())
+    return max(interruptibly(sample.m + known._bytes // 8, known._deviations, own, sample, signs).tolist())

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import containers
 from .containers import Name, Raw, either, missing_entries, missing_error
-from .features import MAX_ROWS, Features, Layout, Opaque, Prepared, by_row, check_rows
+from .features import DROP, MAX_ROWS, Features, Layout, Opaque, Prepared, by_row, check_rows
 
 _FLOAT = np.dtype(np.float64)
 
@@ -129,7 +129,7 @@ def read_complete(x: Any, layout: Layout, name: str = "x") -> Features:
     """x for a call that has no `nan_policy`."""
     features = read_features(x, layout, name=name)
     if (rows := features.missing_rows()) is not None:
-        raise missing_error(name, rows, "drop those rows first")
+        raise missing_error(name, rows, DROP)
     return features
 
 

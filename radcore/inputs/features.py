@@ -18,6 +18,7 @@ Layout = Literal["column", "table", "any"]
 MAX_ROWS = 2**31 - 1
 _SMALL_MATRIX = 2**17  # values
 _NO_ROWS = np.zeros(0, np.intp)
+DROP = "drop those rows first"
 OMIT = 'pass nan_policy="omit" to drop those rows'
 
 

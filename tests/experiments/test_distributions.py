@@ -131,6 +131,16 @@ def test_representativeness_of_points_outside_the_support():
     assert rc.representativeness(both, [-3, 0, 1, np.inf], [1, 1, 0, 0], known) == 1
 
 
+@pytest.mark.parametrize("hold", [list, lambda x: pd.DataFrame({"x": pd.array(x, "Float64")})])
+def test_representativeness_omits_incomplete_rows_on_request(hold):
+    x, y = hold([0.25, None, 0.875, 0.1]), [0, 1, 1, None]
+    population = rc.Population(hold([0.25, 0.4, 0.6, 0.875]), [0, 0, 1, 1])
+    for known, expected in ((rc.Piecewise([0.5], [0, 1]), 0.375), (population, 0.25)):
+        with pytest.raises(ValueError, match='nan_policy="omit"'):
+            rc.representativeness(rc.Thresholds(), x, y, known)
+        assert rc.representativeness(rc.Thresholds(), x, y, known, nan_policy="omit") == expected
+
+
 def test_a_cdf_that_leaves_the_unit_interval_or_fails():
     circular = rc.Piecewise([0.5], [0.2, 0.9], stats.vonmises(1))
     found = [rc.representativeness(rc.Thresholds(), [0, 1, far], [0, 1, 1], circular) for far in (np.pi, 6, 13)]
