@@ -46,7 +46,7 @@ def erm_many(
     own, threads = adopt(hypotheses), options.workers(workers)
     batch = read_batch(x, y, own._layout, weight, positive, cost_fp, cost_fn, balanced, nan_policy)
     solved = _solve_together(own, batch, threads) if own._shape and batch.count and batch.m <= pruning.SMALL else None
-    remaining = np.arange(batch.count) if solved is None else np.flatnonzero(~solved.done)
+    remaining = np.arange(batch.count) if solved is None else (~solved.done).nonzero()[0]
     if solved is None or remaining.size:
         batch.require_complete()
     if solved is None:
@@ -135,13 +135,13 @@ def _float_columns(batch: Batch) -> Array | None:
     else:
         stack = batch.x.values
         x = pruning.exact_floats(stack if stack.ndim == 2 else stack.transpose(0, 2, 1))
-    if x is not None and batch.kept.min() < batch.m and np.isnan(x.min()):
+    if x is not None and batch.weight.size and batch.kept.min() < batch.m and np.isnan(x.min()):
         x = np.where(np.isnan(x), 0.0, x)  # those rows have no weight
     return None if x is None else x.reshape(-1, batch.m)
 
 
 def _tariffs(batch: Batch) -> tuple[Array, Array]:
-    if not (batch.weight.size or batch.balanced or (batch.costs[0] != batch.costs[1]).any()):
+    if not (batch.weight.size or batch.balanced or np.count_nonzero(batch.costs[0] != batch.costs[1])):
         return unit_tariffs(batch.count)
     costs = np.array(batch.costs, np.float64)
     scales, prices = np.empty_like(costs), np.empty_like(costs, np.int64)

@@ -16,7 +16,7 @@ from .inputs import Features, Sample
 from .inputs.containers import Array
 from .kernels.arrays import INSIDE, LANES, TINY, places_about
 from .profiles import Profile, full_profile, profile_of
-from .sorting import is_ready
+from .sorting import is_ready, made_ready
 
 SMALL = 2**15  # rows up to which one kernel call does it all
 _CHUNK = 2**15  # rows converted to float64 at a time
@@ -48,7 +48,7 @@ def value_of(solution: Any, sample: Sample) -> int:
 def exact_floats(values: Array) -> Array | None:
     """`values` as contiguous float64, or None if that could merge two of them."""
     values = comparable(values)
-    return np.require(values, _FLOAT, ["C", "A"]) if _floats_are_exact(values) else None
+    return made_ready(values) if _floats_are_exact(values) else None
 
 
 def _floats_are_exact(values: Array) -> bool:

@@ -13,6 +13,7 @@ from .workspace import aligned, repeated
 
 _TASK = 2**19  # values
 _SHARERS = 8  # problems that repay the sort of their one x
+_UNIT_SCALE, _UNIT_PRICE = np.array(1.0), np.array(1, np.int64)
 
 
 class Solutions(NamedTuple):
@@ -25,7 +26,7 @@ class Solutions(NamedTuple):
 
 def unit_tariffs(count: int) -> tuple[Array, Array]:
     """(scales, prices) for problems in which every error counts once."""
-    return repeated(np.array(1.0), (2, count)), repeated(np.array(1, np.int64), (2, count))
+    return repeated(_UNIT_SCALE, (2, count)), repeated(_UNIT_PRICE, (2, count))
 
 
 def solve_many(problems: tuple[Any, ...], shape: Any, shared: Features | None, workers: int = 1) -> Solutions:

@@ -23,6 +23,11 @@ def is_ready(values: Array, dtype: Any = _FLOAT) -> bool:
     return values.dtype == dtype and (flags := values.flags).c_contiguous and flags.aligned
 
 
+def made_ready(values: Array, dtype: Any = _FLOAT) -> Array:
+    """`values`, copied only if a kernel cannot read them as they are."""
+    return values if is_ready(values, dtype) else values.astype(dtype, "C")
+
+
 def sort_keys(column: Array) -> Array:
     """A column as contiguous float64, int64 or uint64 with the same values; times as their ticks."""
     if is_ready(column):
@@ -31,7 +36,7 @@ def sort_keys(column: Array) -> Array:
     if kind in "mM":
         column = column.view(np.int64)
     wide = np.float64 if kind == "f" else np.uint64 if kind == "u" and column.itemsize == 8 else np.int64
-    return column if is_ready(column, wide) else column.astype(wide, "C")
+    return made_ready(column, wide)
 
 
 def _bits(keys: Array) -> tuple[Array, int]:

@@ -81,8 +81,9 @@ def read_batch(
     omit = options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     stack = _read_stack(x, layout)
     m, (x_shape, x_index) = stack.m, (stack.shape, None) if isinstance(stack, Stack) else ((), stack.index)
-    series = {name: data for name, data in (("y", y), ("weight", weight)) if not containers.is_frame(data)}
-    check_aligned(x=x_index, **{name: containers.row_index(data) for name, data in series.items()})
+    if x_index is not None or weight is not None:
+        series = {name: data for name, data in (("y", y), ("weight", weight)) if not containers.is_frame(data)}
+        check_aligned(x=x_index, **{name: containers.row_index(data) for name, data in series.items()})
     raw = _rows_last(containers.unwrap(y, "y"), "y", m)
     floats = isinstance(stack, Stack) and stack.raw.masked is None and stack.values.dtype.kind == "f"
     y_gaps = missing_entries(raw)
@@ -93,10 +94,7 @@ def read_batch(
         weights, gaps["weight"], absent = check_weights(_rows_last(containers.numeric(weight, "weight"), "weight", m))
     costs = _read_cost(cost_fp, "cost_fp"), _read_cost(cost_fn, "cost_fn")
     shapes = x_shape, raw.values.shape[:-1], weights.shape[:-1], costs[0].shape, costs[1].shape
-    try:
-        shape = np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise ValueError(f"the leading axes of x, y, weight and the costs do not broadcast: {shapes}") from None
+    shape = _common_shape(shapes)
     options.check_costs(*(cost if cost.ndim else cost.item() for cost in costs))
 
     dropped, missing = rows_to_drop(gaps, absent, omit)
@@ -113,13 +111,23 @@ def read_batch(
     truth, names = labels.encode(values, positive) if values.size else (values.astype(bool), (False, True))
     leading, index = (x_shape, truth.shape[:-1], weights.shape[:-1]), np.empty((3, *shape), np.int64)
     for part, own in enumerate(leading):
-        index[part] = np.arange(math.prod(own)).reshape(own)
-    each_fp, each_fn = (_spread(cost.astype(np.result_type(*costs)), shape) for cost in costs)
+        index[part] = np.arange(math.prod(own)).reshape(own) if own else 0
+    common = np.promote_types(costs[0].dtype, costs[1].dtype)
+    each_fp, each_fn = (_spread(cost.astype(common, copy=False), shape) for cost in costs)
     return Batch(
         shape, m, stack, screened, truth.reshape(-1, m), weights.reshape(math.prod(leading[2]), weights.shape[-1]),
         weight is not None, index.reshape(3, -1), (each_fp, each_fn), options.flag(balanced, "balanced"), names,
         kept, omitted,
     )  # fmt: skip
+
+
+def _common_shape(shapes: tuple[tuple[int, ...], ...]) -> tuple[int, ...]:
+    if len(set(shapes) - {()}) <= 1:
+        return max(shapes)
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise ValueError(f"the leading axes of x, y, weight and the costs do not broadcast: {shapes}") from None
 
 
 def _spread(values: Any, shape: tuple[int, ...]) -> Array:

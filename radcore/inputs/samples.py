@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import kernels
 from ..kernels.arrays import Tariff
+from ..sorting import made_ready
 from . import containers, labels, options
 from .columns import read_features
 from .containers import Array, Raw, either, missing_entries, missing_error
@@ -176,7 +177,7 @@ def check_aligned(**indexes: Any) -> None:
 
 def check_weights(raw: Raw) -> tuple[Array, Array | None, Array | None]:
     """Weights as float64, where they are missing and where zero (None if nowhere). Refuses other bad ones."""
-    weight = np.require(raw.values, np.float64, ["C", "A"])
+    weight = made_ready(raw.values)
     if raw.masked is None and kernels.all_positive(weight.reshape(-1)):
         return weight, None, None
     missing = missing_entries(raw)
@@ -224,4 +225,4 @@ def read_gains(gains: Any, features: Features, *, stacked: bool) -> tuple[Array,
     if largest * features.m > 1e308:
         raise ValueError("gains must be finite, and small enough that their sum is")
     whole = values.dtype.kind != "f" and largest * features.m < 2**62
-    return np.require(values, np.int64 if whole else np.float64, ["C", "A"]), largest
+    return made_ready(values, np.int64 if whole else np.float64), largest
