@@ -12,7 +12,7 @@ from .classes import adopt
 from .fits import Fit, Fits, Terms, confusion, loss_and_risk, make_fit
 from .fitting import fit_sample
 from .inputs import Features, options
-from .inputs.batches import Batch, read_batch
+from .inputs.batches import Batch, Stack, read_batch
 from .inputs.containers import Array
 from .inputs.samples import check_scale
 from .refinement import too_coarse
@@ -35,8 +35,9 @@ def erm_many(
 ) -> Fits:
     """`erm` for many problems, with the same rules and ties, at a fraction of a loop's cost.
 
-    The core shape of x, (m,) or (m, d), comes last and is never squeezed; y and `weight` end in (m,). Their
-    leading axes and the costs broadcast. A shared x is sorted at most once.
+    The core shape of x comes last and is never squeezed: (m,) for thresholds and intervals, and (m, d) for the
+    other built-in classes. y and `weight` end in (m,). Their leading axes and the costs broadcast. A list of
+    Series or frames is a leading axis too. A shared x is sorted at most once.
 
     >>> import radcore as rc
     >>> fits = rc.erm_many(rc.Thresholds(), [1, 2, 3, 4], [1, 0, 0, 1], cost_fn=[1, 5])
@@ -128,13 +129,16 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
 
 
 def _float_columns(batch: Batch) -> Array | None:
-    """One row for each column of each x."""
-    if isinstance(batch.x, Features):
-        parts = [pruning.exact_floats(column) for column in batch.x.columns()]
-        x = None if any(part is None for part in parts) else np.stack(parts)  # type: ignore[arg-type]
-    else:
+    """One row for each column of each x. None also if one schema would not serve them all."""
+    if isinstance(batch.x, Stack):
         stack = batch.x.values
         x = pruning.exact_floats(stack if stack.ndim == 2 else stack.transpose(0, 2, 1))
+    else:
+        tables = [batch.x] if isinstance(batch.x, Features) else batch.x.items
+        if len({(tuple(own.names or ()), own.zoned, *(part.dtype for part in own.columns())) for own in tables}) > 1:
+            return None
+        parts = [pruning.exact_floats(column) for own in tables for column in own.columns()]
+        x = None if any(part is None for part in parts) else np.stack(parts)  # type: ignore[arg-type]
     if x is not None and batch.weight.size and batch.kept.min() < batch.m and np.isnan(x.min()):
         x = np.where(np.isnan(x), 0.0, x)  # those rows have no weight
     return None if x is None else x.reshape(-1, batch.m)

@@ -11,9 +11,11 @@ import numpy as np
 
 from .cuts import Cut
 from .inputs import Sample, labels, read_features
-from .inputs.containers import Array
+from .inputs.containers import Array, is_missing
 from .records import HoldsArrays, trusted
 from .rules import Rule, Threshold, apply, on_complete_rows
+
+_ONE_FIT = "no argument had a leading axis, so this holds one fit: take it with [()]"
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Fit:
     def predict(self, x: Any, *, missing: Any = None) -> Array:
         """The rule's predictions, in the caller's labels. `missing` is the label for rows with a gap."""
         if missing is not None:
-            if missing not in self.labels and not isinstance(missing, (bool, np.bool_)):
+            if is_missing(missing) or (missing not in self.labels and not isinstance(missing, (bool, np.bool_))):
                 raise ValueError(f"missing must be one of the labels {self.labels}, not {missing!r}")
             missing = bool(missing == self.labels[1] if missing in self.labels else missing)
         if isinstance(self.rule, Rule):
@@ -132,11 +134,13 @@ class Fits(HoldsArrays):
         return self.loss.shape
 
     def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError(_ONE_FIT)
         return len(self.loss)
 
     def __getitem__(self, key: Any) -> Any:
         if not self.shape and key != ():
-            raise IndexError("no argument had a leading axis, so this holds one fit: take it with [()]")
+            raise IndexError(_ONE_FIT)
         positions = self._positions[key]
         if np.ndim(positions) == 0:
             return self._build(int(positions))

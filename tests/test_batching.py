@@ -1,6 +1,9 @@
 import pickle
+from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import radcore as rc
@@ -97,3 +100,72 @@ def test_the_label_of_a_row_without_weight_is_not_seen(y):
     problem = rc.Thresholds(), [1, 2], np.array(y)
     many, one = rc.erm_many(*problem, weight=[1, 0], positive=1.0)[()], rc.erm(*problem, weight=[1, 0], positive=1.0)
     assert repr(many) == repr(one)
+
+
+_DAYS = pd.date_range("2020", periods=4)
+_HUGE = [2**60 + i for i in range(4)]
+_ZONED = pl.Series(_DAYS.to_numpy()).dt.replace_time_zone("Asia/Tokyo")
+_TABLE = {"a": [0.1, 0.2, 0.6, 0.8], "b": [8, 6, 2, 1]}
+LISTS = {
+    "large integers with a null": [pl.Series([_HUGE[0], None, *_HUGE[2:]]), pl.Series(_HUGE)],
+    "zoned": [_ZONED, _ZONED.reverse()],
+    "zoned and naive": [_ZONED, pd.Series(_DAYS)],
+    "several dtypes": [pd.Series([1, 2, 5, 9]), np.array([0.5, np.nan, 2, 3], np.float32)],
+    "floats with a gap": [pd.Series([1, np.nan, 5, 9]), pd.Series([4, 3, None, 1], dtype="Float64")],
+    "frames with large integers": [kind({"t": _HUGE, "b": [0.5] * 4}) for kind in (pd.DataFrame, pl.DataFrame)],
+    "frames with times": [pl.DataFrame({"t": _ZONED, "b": [0.5] * 4})] * 2,
+    "frames alike": [pd.DataFrame(_TABLE), pd.DataFrame(_TABLE) * 3],
+    "frames in another order": [pd.DataFrame(_TABLE), pd.DataFrame(_TABLE)[["b", "a"]]],
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+@pytest.mark.parametrize("nested", [False, True])
+def test_each_series_or_frame_of_a_list_is_read_as_erm_reads_it(name, nested):
+    items, y = LISTS[name], [[0, 0, 1, 1], [1, 1, 1, 0]]
+    hypotheses = rc.Stumps() if name.startswith("frames") else rc.Thresholds("both")
+    fits = rc.erm_many(hypotheses, [[item] for item in items] if nested else items, y, nan_policy="omit")
+    assert fits.shape == (2, 2)[: 1 + nested]
+    for key in np.ndindex(fits.shape):
+        fit = rc.erm(hypotheses, items[key[0]], y[key[-1]], nan_policy="omit")
+        assert (fits[key], repr(fits[key].rule), fits.loss[key]) == (fit, repr(fit.rule), 0)
+
+
+def test_lists_of_series_name_their_faults():
+    whole, y = pl.Series([1, 2, 3]), [0, 1, 1]
+    with pytest.raises(ValueError, match=r"row 1 of problem \(1,\)"):
+        rc.erm_many(rc.Thresholds(), [whole, pl.Series([1, None, 3])], y)
+    for ragged in ([whole, whole[:2]], [[whole], [whole, whole]], [whole, 3]):
+        with pytest.raises(ValueError, match="unequal lengths"):
+            rc.erm_many(rc.Thresholds(), ragged, y)
+
+
+def test_rows_given_as_series_are_not_rounded():
+    rows = [pl.Series([value, None if i == 1 else 0]) for i, value in enumerate(_HUGE)]
+    assert rc.erm(rc.Stumps(), rows, [0, 0, 0, 1], nan_policy="omit").cut == _HUGE[3]
+
+
+def test_indexes_are_checked_problem_by_problem():
+    x, y, turn = pd.Series([1.0, 2, 3, 4]), pd.Series([0, 0, 1, 1]), slice(None, None, -1)
+    wide_x, wide_y = pd.DataFrame([x, x]), pd.DataFrame([y, y])
+    for given in (
+        {"x": [x, x], "y": y[turn]},
+        {"x": x, "y": [y, y[turn]]},
+        {"x": x.to_numpy(), "y": [y, y], "weight": [[x], [x[turn]]]},
+        {"x": wide_x, "y": y[turn]},
+        {"x": x[turn], "y": wide_y},
+        {"x": wide_x, "y": wide_y[turn]},
+        {"x": x[turn], "y": [wide_y] * 3},
+    ):
+        with pytest.raises(ValueError, match="indexes"):
+            rc.erm_many(rc.Thresholds(), **given)
+    for given in (([x, x[turn]], [y, y[turn]]), (wide_x, y), (x, wide_y), (wide_x, wide_y), ([x, x], [wide_y] * 3)):
+        assert not rc.erm_many(rc.Thresholds(), *given).loss.any()
+
+
+@pytest.mark.parametrize("cost", [Fraction(1, 4), 2**40, 2**70])
+def test_any_cost_that_erm_takes(cost):
+    fits = rc.erm_many(rc.Thresholds(), [1, 2, 3], [1, 0, 0], cost_fn=cost)
+    assert fits.loss == min(cost, 2)
+    with pytest.raises(TypeError, match="holds one fit"):
+        list(fits)

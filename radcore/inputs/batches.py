@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,27 @@ class Stack:
         gaps = missing_entries(self.raw)
         return gaps if gaps is None or self.values.ndim == 2 else np.asarray(gaps.any(axis=-1))
 
+    def __getitem__(self, position: int) -> Features:
+        return from_raw(Raw(self.values[position], None, self.raw.zoned), "x")
+
+
+@dataclass
+class Listed:
+    """Likewise from Series or frames, each of which keeps its own dtypes, time zones and names."""
+
+    items: list[Features]
+    shape: tuple[int, ...]
+    m: int
+
+    def missing_rows(self) -> Array | None:
+        gaps = [item.missing_rows() for item in self.items]
+        if all(rows is None for rows in gaps):
+            return None
+        return np.stack([np.zeros(self.m, bool) if rows is None else rows for rows in gaps]).reshape(*self.shape, -1)
+
+    def __getitem__(self, position: int) -> Features:
+        return self.items[position]
+
 
 @dataclass
 class Batch:
@@ -38,7 +60,7 @@ class Batch:
 
     shape: tuple[int, ...]
     m: int
-    x: Features | Stack
+    x: Features | Stack | Listed
     screened: bool  # if not, x may hold NaNs, which a kernel reports by giving the problem up
     labels: Array
     weight: Array  # zero on the rows dropped; without columns if every row counts once
@@ -59,9 +81,7 @@ class Batch:
             rows_to_drop({"x": self.x.missing_rows()}, None, omit=False)
 
     def features(self, problem: int) -> Features:
-        if isinstance(self.x, Features):
-            return self.x
-        return from_raw(Raw(self.x.values[self.index[0, problem]], None, self.x.raw.zoned), "x")
+        return self.x if isinstance(self.x, Features) else self.x[self.index[0, problem]]
 
     def sample(self, problem: int) -> Sample:
         features, (_, label_row, weight_row) = self.features(problem), self.index[:, problem]
@@ -80,10 +100,7 @@ def read_batch(
 ) -> Batch:  # fmt: skip
     omit = options.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     stack = _read_stack(x, layout)
-    m, (x_shape, x_index) = stack.m, (stack.shape, None) if isinstance(stack, Stack) else ((), stack.index)
-    if x_index is not None or weight is not None:
-        series = {name: data for name, data in (("y", y), ("weight", weight)) if not containers.is_frame(data)}
-        check_aligned(x=x_index, **{name: containers.row_index(data) for name, data in series.items()})
+    m, x_shape = stack.m, () if isinstance(stack, Features) else stack.shape
     raw = _rows_last(containers.unwrap(y, "y"), "y", m)
     floats = isinstance(stack, Stack) and stack.raw.masked is None and stack.values.dtype.kind == "f"
     y_gaps = missing_entries(raw)
@@ -95,6 +112,8 @@ def read_batch(
     costs = _read_cost(cost_fp, "cost_fp"), _read_cost(cost_fn, "cost_fn")
     shapes = x_shape, raw.values.shape[:-1], weights.shape[:-1], costs[0].shape, costs[1].shape
     shape = _common_shape(shapes)
+    if type(y) is not np.ndarray or weight is not None:
+        _check_indexes(stack, x, y, weight)
     options.check_costs(*(cost if cost.ndim else cost.item() for cost in costs))
 
     dropped, missing = rows_to_drop(gaps, absent, omit)
@@ -130,6 +149,26 @@ def _common_shape(shapes: tuple[tuple[int, ...], ...]) -> tuple[int, ...]:
         raise ValueError(f"the leading axes of x, y, weight and the costs do not broadcast: {shapes}") from None
 
 
+def _check_indexes(stack: Features | Stack | Listed, x: Any, y: Any, weight: Any) -> None:
+    """Each problem's rows must agree, and so must the problems of frames that hold one in each row."""
+    rows_last, indexes = {"y": y, "weight": weight}, {}
+    if isinstance(stack, Listed):
+        indexes["x"] = np.fromiter((item.index for item in stack.items), object).reshape(stack.shape)
+    elif isinstance(stack, Features):
+        indexes["x"] = np.fromiter([stack.index], object)
+    elif stack.values.ndim == 2:
+        rows_last = {"x": x, **rows_last}
+    check_aligned(**{name: containers.row_index(data) for name, data in rows_last.items() if containers.is_frame(data)})
+    for name, data in rows_last.items():
+        items = containers.members(data, name)
+        items = np.fromiter([data], object) if items is None else items
+        wide = (1,) * containers.is_frame(items.flat[0])  # a frame is itself a leading axis
+        indexes[name] = np.fromiter(map(containers.last_index, items.flat), object).reshape(*items.shape, *wide)
+    indexes = {name: each for name, each in indexes.items() if any(index is not None for index in each.flat)}
+    for together in np.broadcast(*indexes.values()) if len(indexes) > 1 else ():
+        check_aligned(**dict(zip(indexes, together)))
+
+
 def _spread(values: Any, shape: tuple[int, ...]) -> Array:
     """One item for each problem. A single value takes no memory."""
     values = np.asarray(values)
@@ -138,8 +177,14 @@ def _spread(values: Any, shape: tuple[int, ...]) -> Array:
     return (values if values.shape == shape else np.broadcast_to(values, shape)).reshape(-1)
 
 
-def _read_stack(x: Any, layout: Layout) -> Features | Stack:
+def _read_stack(x: Any, layout: Layout) -> Features | Stack | Listed:
     core = 1 if layout == "column" else 2
+    items = None if layout == "any" else containers.members(x, "x")
+    if items is not None and all(len(np.shape(item)) == core for item in items.flat):
+        each = [read_features(item, layout) for item in items.flat]
+        if len({(features.m, features.d) for features in each}) > 1:
+            raise containers.ragged_error("x")
+        return Listed(each, items.shape, each[0].m)
     if not (isinstance(x, Features) or layout == "any" or (core == 2 and containers.is_frame(x))):
         raw = containers.unwrap(x, "x")
         if raw.values.ndim > core:
@@ -163,6 +208,8 @@ def _rows_last(raw: Raw, name: str, m: int) -> Raw:
 def _read_cost(cost: Any, name: str) -> Array:
     if type(cost) is int and 0 <= cost < _WHOLE_COST:
         return np.array(cost, np.int64)
+    if type(cost) is Fraction or (type(cost) is int and cost >= _WHOLE_COST):
+        return np.array(cost if -1e308 < cost < 1e308 else math.inf, np.float64)
     values, missing = containers.real(cost, name)
     if missing is not None:
         raise ValueError(f"{name} has a missing value")

@@ -13,6 +13,7 @@ Array = NDArray[Any]
 Name = str | int
 
 _PLAIN = frozenset([np.ndarray, list, int, float, type(None)])
+_SCALARS = frozenset([bool, int, float, str, type(None)])
 _SHORT = 2**14
 _WHOLE_FLOATS = 2**53  # every integer up to here is a float64
 
@@ -33,6 +34,28 @@ def _is(data: Any, library: str, *kinds: str) -> bool:
 
 def is_frame(data: Any) -> bool:
     return _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame")
+
+
+def is_series(data: Any) -> bool:
+    return _is(data, "pandas", "Series") or _is(data, "polars", "Series")
+
+
+def members(data: Any, name: str) -> Array | None:
+    """The items of nested lists as an array of objects, if they include Series or frames."""
+    shape, level = [], data
+    while isinstance(level, (list, tuple)) and level:
+        shape.append(len(level))
+        if any(is_series(item) or is_frame(item) for item in dict(zip(map(type, level), level)).values()):
+            break
+        level = level[0]
+    else:
+        return None
+    items = [data]
+    for size in shape:
+        if not all(isinstance(item, (list, tuple)) and len(item) == size for item in items):
+            raise ragged_error(name)
+        items = [inner for item in items for inner in item]
+    return np.fromiter(items, object).reshape(shape)
 
 
 def frame_names(frame: Any) -> list[Name]:
@@ -64,7 +87,7 @@ def frame_concat(first: Any, second: Any) -> Any:
 
 
 def column_name(data: Any) -> Name | None:
-    return getattr(data, "name", None) if _is(data, "pandas", "Series") or _is(data, "polars", "Series") else None
+    return getattr(data, "name", None) if is_series(data) else None
 
 
 def as_given(data: Any, zoned_or_mixed: bool) -> Any:
@@ -92,6 +115,11 @@ def factorized(data: Any) -> tuple[list[Any], Array] | None:
 
 def row_index(data: Any) -> Any:
     return data.index if _is(data, "pandas", "Series", "DataFrame") else None
+
+
+def last_index(data: Any) -> Any:
+    """The pandas index along the last axis."""
+    return data.columns if _is(data, "pandas", "DataFrame") else row_index(data)
 
 
 def unwrap(data: Any, name: str) -> Raw:
@@ -144,24 +172,32 @@ def _from_frame(frame: Any, name: str) -> Raw:
     parts = [unwrap(frame_column(frame, j), name) for j in range(frame.shape[1])]
     if not parts:
         raise ValueError(f"{name} is empty: it has no columns")
+    return _stacked(parts, 1, name)
+
+
+def _stacked(parts: list[Raw], axis: int, name: str) -> Raw:
+    if len({part.values.shape for part in parts}) > 1:
+        raise ragged_error(name)
     alike = len({(part.values.dtype, part.zoned) for part in parts}) == 1
     if not alike and any(part.values.dtype.kind in "mM" for part in parts):
-        raise TypeError(f"{name} is read as one array here, but its columns mix times with other types")
-    values = np.stack([part.values if alike else part.values.astype(object) for part in parts], axis=1)
-    masks = [np.zeros(len(values), bool) if part.masked is None else part.masked for part in parts]
-    return Raw(values, np.stack(masks, axis=1), parts[0].zoned)
+        raise TypeError(f"{name} is read as one array here, but mixes times with other types or other kinds of time")
+    values = np.stack([part.values if alike else part.values.astype(object) for part in parts], axis)
+    masks = [np.zeros(part.values.shape, bool) if part.masked is None else part.masked for part in parts]
+    return Raw(values, np.stack(masks, axis), parts[0].zoned)
 
 
 def _from_sequence(data: Any, name: str) -> Raw:
     listed = isinstance(data, (list, tuple))
     if listed and np.ma.MaskedArray in (kinds := set(map(type, data))):
         return unwrap(np.ma.array(data), name)
+    if listed and kinds - _SCALARS and members(data, name) is not None:  # NumPy would round them, or drop zones
+        return _stacked([unwrap(item, name) for item in data], 0, name)
     if listed and type(np.ma.masked) in kinds:
         data = [None if item is np.ma.masked else item for item in data]
     try:
         values = np.asarray(data)
     except ValueError as error:
-        raise ValueError(f"{name} has rows of unequal lengths") from error
+        raise ragged_error(name) from error
     if values.ndim == 0 and values.dtype == object:
         raise TypeError(f"{name} must be an array, a list or a column of a frame, not {type(data).__name__}")
     if listed and kinds not in ({float}, {str}) and _may_have_changed(values, kinds):
@@ -209,7 +245,7 @@ def either(first: Array | None, second: Array | None) -> Array | None:
     return second if first is None else first if second is None else first | second
 
 
-def ordered(raw: Raw, name: str) -> Raw:
+def ordered(raw: Raw, name: str, wanted: str = "real numbers, booleans or times") -> Raw:
     """`raw` with a real, bool, datetime or timedelta dtype that holds every value exactly."""
     values = raw.values
     kind = values.dtype.kind
@@ -230,7 +266,7 @@ def ordered(raw: Raw, name: str) -> Raw:
         unit = "D" if unit in ("Y", "M", "W", "generic") else unit
         return raw._replace(values=values.astype(f"{kind}8[{unit}]", copy=False))
     what = {"U": "text", "S": "text", "T": "text", "c": "complex numbers"}.get(kind, f"dtype {values.dtype}")
-    raise TypeError(f"{name} holds {what}; it must hold real numbers, booleans or times")
+    raise TypeError(f"{name} holds {what}; it must hold {wanted}")
 
 
 def _from_objects(raw: Raw, name: str) -> Raw:
@@ -300,7 +336,7 @@ def numeric(data: Any, name: str) -> Raw:
     if raw.values.dtype == object and any(isinstance(item, Decimal) for item in raw.values.flat):
         masked = missing_entries(raw)
         raw = Raw(np.where(False if masked is None else masked, 0, raw.values).astype(np.float64), masked)
-    raw = ordered(raw, name)
+    raw = ordered(raw, name, "real numbers")
     if raw.values.dtype.kind in "mM":
         raise TypeError(f"{name} holds times; it must hold real numbers")
     return raw
@@ -310,6 +346,10 @@ def real(data: Any, name: str) -> tuple[Array, Array | None]:
     """`numeric`, as values and their missing entries."""
     raw = numeric(data, name)
     return raw.values, missing_entries(raw)
+
+
+def ragged_error(name: str) -> ValueError:
+    return ValueError(f"{name} has rows of unequal lengths")
 
 
 def missing_error(name: str, missing: Array, remedy: str) -> ValueError:

@@ -57,7 +57,7 @@ def test_one_class_alone(label, positive, value):
         ({"weight": [1, 1, np.nan, 1]}, "weight has missing"),
         ({"weight": [0] * 4}, "total weight is zero"),
         ({"weight": [1e308] * 4}, "overflows"),
-        ({"weight": list("abcd")}, "weight holds text"),
+        ({"weight": list("abcd")}, "weight holds text; it must hold real numbers$"),
         ({"weight": 2}, "weight must have shape"),
         ({"cost_fp": -1}, "cost_fp"),
         ({"cost_fn": np.nan}, "cost_fn"),
