@@ -20,6 +20,7 @@ from .kernels.arrays import LANES
 from .sorting import is_ready
 from .threads import interruptibly
 
+FILL = "pass missing= to say what to predict there"
 _COMPILED = 2**12  # rows from which reading x only once is worth loading Numba for
 _FEW_INTERVALS = 8  # up to here, comparing with each beats a binary search
 
@@ -62,7 +63,7 @@ class Rule:
 def on_complete_rows(predict: Callable[[Features], Array], features: Features, missing: Any) -> Array:
     """`predict` on the rows without a gap, and `missing` on the others."""
     if missing is None:
-        features.require_complete("pass missing= to say what to predict there")
+        features.require_complete(FILL)
         return predict(features)
     missing, gaps = options.flag(missing, "missing"), features.missing_rows()
     if gaps is None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
+import dataclasses
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar
+import numbers
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
@@ -14,16 +17,17 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from .classes import Stumps, Thresholds
+from .fits import Fit
 from .fitting import erm
 from .guarantees import certify
-from .inputs import containers, options
+from .inputs import containers, labels, options
+from .inputs.columns import read_complete
 from .inputs.containers import Array
 from .inputs.features import DROP, OMIT
 from .inputs.samples import check_aligned
+from .rules import FILL
 
 __all__ = ["ERMClassifier", "ThresholdTuner"]
-
-T = TypeVar("T")
 
 
 class _BinaryClassifier(ClassifierMixin, BaseEstimator):
@@ -40,19 +44,22 @@ class _BinaryClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         check_aligned(X=containers.row_index(X), y=containers.row_index(y))
-        y = column_or_1d(y, warn=True)
-        if (gaps := containers.missing_entries(containers.Raw(y))) is not None:
-            raise containers.missing_error("y", gaps, DROP)
+        given, y = y, column_or_1d(y, warn=True)  # which drops a mask, and makes a NaN among strings text
+        if (gaps := containers.missing_entries(containers.unwrap(given, "y"))) is not None:
+            raise containers.missing_error("y", gaps.reshape(-1), DROP)
         self.classes_ = _classes(y)
         if len(self.classes_) == 0:
             raise ValueError("y is empty: it has 0 samples")
         if len(self.classes_) > 2:
             raise ValueError(f"Only binary classification is supported, but y has {len(self.classes_)} classes")
-        labels = self.classes_.tolist()
-        if self.pos_label is not None and self.pos_label not in labels:
-            raise ValueError(f"pos_label={self.pos_label!r} is not among the classes {labels}")
-        self._positive = len(labels) - 1 if self.pos_label is None else labels.index(self.pos_label)
+        classes = self.classes_.tolist()
+        if self.pos_label is not None and self.pos_label not in classes:
+            raise ValueError(f"pos_label={self.pos_label!r} is not among the classes {classes}")
+        self._positive = len(classes) - 1 if self.pos_label is None else classes.index(self.pos_label)
         return y == self.classes_[self._positive]
+
+    def _in_own_labels(self, fit: Fit) -> Fit:
+        return dataclasses.replace(fit, labels=labels.encode(self.classes_, self.classes_[self._positive])[1])
 
     def _decode(self, predictions: Array) -> Array:
         return self.classes_.take((predictions == self._positive).view(np.uint8), mode="clip")
@@ -68,14 +75,15 @@ def _classes(y: Array) -> Array:
     return classes
 
 
-def _without_nan_policy(verb: Callable[..., T], *args: Any, **given: Any) -> T:
-    """Call `verb`, whose errors must not advise an option that the estimators lack."""
+@contextlib.contextmanager
+def _own_advice() -> Iterator[None]:
+    """Errors about missing values must not advise options that the estimators lack."""
     try:
-        return verb(*args, **given)
+        yield
     except ValueError as error:
-        if OMIT not in str(error):
+        if (advice := str(error).replace(OMIT, DROP).replace(FILL, DROP)) == str(error):
             raise
-        raise ValueError(str(error).replace(OMIT, DROP)) from None
+        raise ValueError(advice) from None
 
 
 class ERMClassifier(_BinaryClassifier):
@@ -105,21 +113,26 @@ class ERMClassifier(_BinaryClassifier):
         self.pos_label = pos_label
 
     def _validated(self, X: Any, reset: bool) -> Any:
+        if np.ma.isMaskedArray(X):  # scikit-learn would drop the mask
+            read_complete(X, "table", "X")
         return validate_data(self, X, reset=reset, skip_check_array=containers.is_frame(X))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> ERMClassifier:
         data, truth = self._validated(X, reset=True), self._learn_labels(X, y)
-        if isinstance(sample_weight, (int, float)):
+        if isinstance(sample_weight, numbers.Real):
             sample_weight = np.full(len(truth), sample_weight)
         hypotheses = Stumps() if self.hypotheses is None else self.hypotheses
         costs: dict[str, Any] = {"cost_fp": self.cost_fp, "cost_fn": self.cost_fn, "balanced": self.balanced}
-        self.fit_ = _without_nan_policy(erm, hypotheses, data, truth, weight=sample_weight, **costs)
+        with _own_advice():
+            self.fit_ = self._in_own_labels(erm(hypotheses, data, truth, weight=sample_weight, **costs))
         self.rule_ = self.fit_.rule
         return self
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._decode(self.fit_.predict(self._validated(X, reset=False)))
+        data, in_booleans = self._validated(X, reset=False), dataclasses.replace(self.fit_, labels=(False, True))
+        with _own_advice():
+            return self._decode(in_booleans.predict(data))
 
 
 class ThresholdTuner(MetaEstimatorMixin, _BinaryClassifier):
@@ -194,10 +207,10 @@ class ThresholdTuner(MetaEstimatorMixin, _BinaryClassifier):
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
         names = "cost_fp", "cost_fn", "balanced", "recall", "specificity", "delta"
-        self.certificate_ = _without_nan_policy(
-            certify, Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names}
-        )
-        fit = self.certificate_.fit
+        with _own_advice():
+            found = certify(Thresholds(), self._scores(X), truth, **{name: getattr(self, name) for name in names})
+        fit = self._in_own_labels(found.fit)
+        self.certificate_ = dataclasses.replace(found, fit=fit)
         self.best_threshold_ = fit.cut if fit.cut is not None else -math.inf if fit.rule.value else math.inf
         return self
 
@@ -216,11 +229,14 @@ class ThresholdTuner(MetaEstimatorMixin, _BinaryClassifier):
         method = self.response_method
         if method == "predict_proba" or (method == "auto" and hasattr(self.estimator_, "predict_proba")):
             return self.estimator_.predict_proba(X)[:, self._positive]
+        if method == "auto" and not hasattr(self.estimator_, "decision_function"):
+            raise TypeError(f"{self.estimator_!r} gives no score to cut: it has no predict_proba or decision_function")
         return self.estimator_.decision_function(X) * (1 if self._positive else -1)
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._decode(self.certificate_.fit.rule(self._scores(X)))
+        with _own_advice():
+            return self._decode(self.certificate_.fit.rule(self._scores(X)))
 
     def decision_function(self, X: Any) -> Array:
         """The score less the cut, signed so that it is positive exactly where `classes_[1]` is predicted."""

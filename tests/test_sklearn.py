@@ -79,6 +79,28 @@ def test_a_missing_value_is_refused_with_advice_that_can_be_followed():
         lambda: ERMClassifier().fit(gappy, Y),
         lambda: ERMClassifier().fit(X, Y, sample_weight=gappy.iloc[:, 0]),
         lambda: ThresholdTuner(scorer, prefit=True).fit(X.iloc[:, :1], Y),
+        lambda: ERMClassifier().fit(X, Y).predict(gappy),
+        lambda: ERMClassifier().fit(np.ma.masked_equal(X, 0), Y),
+        lambda: ERMClassifier().fit(X, np.ma.array(Y, mask=X.index == 3)),
+        lambda: ERMClassifier().fit(X[:3], ["a", np.nan, "a"]),
     ):
         with pytest.raises(ValueError, match=r"missing values .*; drop those rows first$"):
             fit()
+
+
+@pytest.mark.parametrize("names", [(0, 1), (1, 2), ("no", "yes")])
+@pytest.mark.parametrize("positive", [0, 1])
+def test_the_fits_speak_the_callers_labels(names, positive):
+    y = np.array(names)[Y]
+    model = ERMClassifier(pos_label=names[positive]).fit(X, y)
+    assert model.fit_ == rc.erm(rc.Stumps(), X, y, positive=names[positive])
+    assert model.fit_.predict(X).tolist() == model.predict(X).tolist()
+    assert rc.evaluate(model.fit_, X, y).fit.risk == pytest.approx(1 - model.score(X, y))
+    tuner = ThresholdTuner(KNeighborsClassifier(), pos_label=names[positive], random_state=0).fit(X, y)
+    scores = tuner.estimator_.predict_proba(X)[:, positive]
+    assert tuner.certificate_.fit.predict(scores).tolist() == tuner.predict(X).tolist()
+
+
+def test_a_tuner_needs_a_score():
+    with pytest.raises(TypeError, match="no score to cut"):
+        ThresholdTuner(ERMClassifier(), random_state=0).fit(X, Y)

@@ -11,10 +11,11 @@ from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
 from ..fitting import fit_sample
 from ..inputs import Sample, options, read_features, read_sample
+from ..inputs.labels import read_predictions
 from ..inputs.samples import TooFewRows
 from ..profiles import full_profile
 from ..records import trusted
-from ..rules import Rule, apply
+from ..rules import Rule
 from ..threads import interruptibly
 from . import anchors, limits, uniform
 from .brackets import uniform_mass
@@ -197,16 +198,16 @@ def evaluate(
 ) -> Certificate:
     """A certificate for a rule, a `Fit` or any function of x that was chosen without these rows.
 
-    A function must predict each row from that row alone. The bounds are Clopper-Pearson limits, in O(m).
-    With `rates`, recall and specificity get lower limits too, and each of the three statements a third of δ.
-    Other options are those of `erm`.
+    A function returns True where it predicts the positive label, from each row alone. The bounds are
+    Clopper-Pearson limits, in O(m). With `rates`, recall and specificity get lower limits too, and each of the
+    three statements a third of δ. Other options are those of `erm`.
 
     >>> import radcore as rc
     >>> round(rc.evaluate(rc.Threshold(50), range(100), [0] * 50 + [1] * 50).risk_upper, 4)
     0.0295
     """
     alpha = options.delta(delta) / (3 if options.flag(rates, "rates") else 1)
-    if isinstance(rule, Fit):
+    if fitted := isinstance(rule, Fit):
         conventional = rule.labels in ((0, 1), (-1, 1))
         rule, positive = rule.rule, rule.labels[1] if positive is None and not conventional else positive
     if not callable(rule):
@@ -215,7 +216,7 @@ def evaluate(
     sample = read_sample(
         features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, screened_later=True
     )
-    fit = make_fit(sample, rule, *_tally(rule, sample))
+    fit = make_fit(sample, rule, *_tally(rule, sample, fitted))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
     recall = specificity = rows = None
     if rates:
@@ -232,10 +233,12 @@ def evaluate(
     return trusted(Certificate, fields)
 
 
-def _tally(rule: Any, sample: Sample) -> tuple[int, int, int, int]:
-    """For a sample whose x may still hold NaNs."""
+def _tally(rule: Any, sample: Sample, fitted: bool) -> tuple[int, int, int, int]:
+    """For a sample whose x may still hold NaNs. A function that was not `fitted` might answer in labels."""
     features = sample.features
     if isinstance(rule, Rule) and (counts := rule._tally_unscreened(features, sample.labels)):
         return counts
     features.require_complete()
-    return sample.tally(rule._apply(features) if isinstance(rule, Rule) else apply(rule, features))
+    if isinstance(rule, Rule):
+        return sample.tally(rule._apply(features))
+    return sample.tally(read_predictions(rule(features.plain()), sample.m, (False, True) if fitted else sample.names))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .containers import Array, is_missing, missing_entries, unwrap
+from .containers import Array, is_missing, missing_entries, missing_error, unwrap
 
 _BLOCK = 2**16  # rows compared at a time, so that each is read from memory once
 
@@ -101,9 +101,17 @@ def predictions_of(values: Array, name: str) -> Array:
     return predictions
 
 
-def read_predictions(result: Any, m: int) -> Array:
-    """What a user's rule returned for m rows."""
-    raw = unwrap(result, "a rule's result")
-    if raw.values.shape not in ((m,), (m, 1)) or missing_entries(raw) is not None:
+def read_predictions(result: Any, m: int, names: tuple[Any, Any] = (False, True)) -> Array:
+    """What a user's rule returned for m rows, whose labels are `names`."""
+    name = "a rule's result"
+    raw = unwrap(result, name)
+    if raw.values.shape not in ((m,), (m, 1)):
         raise ValueError(f"a rule must return one prediction for each of {m} rows, not shape {raw.values.shape}")
-    return predictions_of(raw.values.reshape(m), "a rule's result")
+    if (gaps := missing_entries(raw)) is not None:
+        raise missing_error(name, gaps.reshape(m), "it must predict every row")
+    remedy = "return True where it predicts the positive label, as in model.predict(x) == positive"
+    if (predictions := zero_one(raw.values.reshape(m))) is None:
+        raise ValueError(f"{name} must hold predictions, each 0 or 1; {remedy}")
+    if raw.values.dtype != bool and (names[0] == 1 or names[1] == 0):
+        raise ValueError(f"with positive={names[1]!r}, the 0s and 1s of {name} could be labels or not; {remedy}")
+    return predictions

@@ -197,3 +197,19 @@ def test_evaluate_counts_a_thresholds_errors_and_finds_a_nan(m, direction, shape
 def test_one_row_reads_as_one():
     text = str(rc.certify(H, [1, np.nan], [0, 1], nan_policy="omit"))
     assert "new rows are drawn like this one and complete (1 with missing values was omitted)." in text
+
+
+def test_evaluate_does_not_guess_whether_a_function_answers_in_labels():
+    x, y = np.arange(4.0), np.array([0, 0, 1, 1])
+    fit = rc.erm(rc.Thresholds("both"), x, y, positive=0)
+    with pytest.raises(ValueError, match="could be labels"):
+        rc.evaluate(fit.predict, x, y, positive=0)
+    assert rc.evaluate(lambda rows: fit.predict(rows) == 0, x, y, positive=0).fit.loss == 0
+    in_integers = rc.erm(rc.Finite([lambda rows: (rows < 2) * 1]), x, y, positive=0)
+    assert rc.evaluate(in_integers, x, y).fit.loss == 0
+    with pytest.raises(ValueError, match="return True where"):
+        rc.evaluate(lambda rows: fit.predict(rows) + 1, x, y + 1, positive=2)
+    with pytest.raises(ValueError, match="a rule's result has missing values"):
+        rc.evaluate(lambda rows: rows * np.nan, x, y)
+    with pytest.raises(ValueError, match="one of the labels"):
+        fit.predict(x, missing=pd.NA)
