@@ -56,7 +56,7 @@ error; `contree` is pycontree at depth 1. `bands` is set against a constant-widt
 What limits the cases that fall short:
 
 - **Small calls.** Checking the input and building a result cost 1 to 6 µs, which unchecked NumPy does not pay, and
-  about 40 µs in `erm_many`. `evaluate` also checks SciPy's quantile, and overtakes NumPy near 10⁵ rows.
+  about 30 µs in `erm_many`. `evaluate` also checks SciPy's quantile, and overtakes NumPy near 10⁵ rows.
 - **Calls near 1×.** `restriction` and ERM on alternating labels spend their time in the same sort as their baselines.
 - **`bands`** needs a few hundred beta quantiles, so below 10⁶ rows it is slower than the constant width.
 - **The floor.** Pruned ERM must count every row into a bucket, which is scalar work of about a cycle and a half.
