@@ -80,8 +80,8 @@ def test_a_missing_value_is_refused_with_advice_that_can_be_followed():
         lambda: ERMClassifier().fit(X, Y, sample_weight=gappy.iloc[:, 0]),
         lambda: ThresholdTuner(scorer, prefit=True).fit(X.iloc[:, :1], Y),
         lambda: ERMClassifier().fit(X, Y).predict(gappy),
-        lambda: ERMClassifier().fit(np.ma.masked_equal(X, 0), Y),
-        lambda: ERMClassifier().fit(X, np.ma.array(Y, mask=X.index == 3)),
+        lambda: ERMClassifier().fit(np.ma.masked_equal(X.to_numpy(), 0), Y),
+        lambda: ERMClassifier().fit(X, np.ma.array(Y.to_numpy(), mask=X.index == 3)),
         lambda: ERMClassifier().fit(X[:3], ["a", np.nan, "a"]),
     ):
         with pytest.raises(ValueError, match=r"missing values .*; drop those rows first$"):
