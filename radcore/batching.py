@@ -12,7 +12,7 @@ from .classes import adopt
 from .fits import Fit, Fits, Terms, confusion, loss_and_risk, make_fit
 from .fitting import fit_sample
 from .inputs import Features, options
-from .inputs.batches import Batch, Stack, read_batch
+from .inputs.batches import Batch, Listed, Stack, read_batch
 from .inputs.containers import Array
 from .inputs.samples import check_scale
 from .refinement import too_coarse
@@ -109,7 +109,9 @@ class _Builder:
 
 
 def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | None:
-    """Every column of every problem in compiled code; None if x is not exact as floats."""
+    """Every column of every problem in compiled code; None if x is not exact as floats, or has several schemas."""
+    if isinstance(batch.x, Listed) and not batch.x.alike():
+        return None
     first = batch.features(0)
     if (x := _float_columns(batch)) is None:
         return None
@@ -129,14 +131,12 @@ def _solve_together(hypotheses: Any, batch: Batch, workers: int) -> _Solved | No
 
 
 def _float_columns(batch: Batch) -> Array | None:
-    """One row for each column of each x. None also if one schema would not serve them all."""
+    """One row for each column of each x."""
     if isinstance(batch.x, Stack):
         stack = batch.x.values
         x = pruning.exact_floats(stack if stack.ndim == 2 else stack.transpose(0, 2, 1))
     else:
         tables = [batch.x] if isinstance(batch.x, Features) else batch.x.items
-        if len({(tuple(own.names or ()), own.zoned, *(part.dtype for part in own.columns())) for own in tables}) > 1:
-            return None
         parts = [pruning.exact_floats(column) for own in tables for column in own.columns()]
         x = None if any(part is None for part in parts) else np.stack(parts)  # type: ignore[arg-type]
     if x is not None and batch.weight.size and batch.kept.min() < batch.m and np.isnan(x.min()):

@@ -341,11 +341,14 @@ def row_groups(columns: list[Array]) -> tuple[Array, Array]:
     return ranks, members
 
 
-def apply(rule: Any, features: Features) -> Array:
-    """The predictions of one of radcore's rules, or of any function, on complete rows."""
+def apply(rule: Any, features: Features, names: tuple[Any, Any] | None = None) -> Array:
+    """The predictions of one of radcore's rules, or of any function, on complete rows.
+
+    `names` are the labels, if the function might answer in them.
+    """
     if isinstance(rule, Rule):
         return rule(features if features.ordered else features.plain())
-    return read_predictions(rule(features.plain()), features.m)
+    return read_predictions(rule(features.plain()), features.m, names)
 
 
 def rule_from_json(text: str | bytes) -> Rule:

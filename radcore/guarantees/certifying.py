@@ -11,11 +11,10 @@ from ..classes import Hypotheses, adopt
 from ..fits import Fit, make_fit
 from ..fitting import fit_sample
 from ..inputs import Sample, options, read_features, read_sample
-from ..inputs.labels import read_predictions
 from ..inputs.samples import TooFewRows
 from ..profiles import full_profile
 from ..records import trusted
-from ..rules import Rule
+from ..rules import Rule, apply
 from ..threads import interruptibly
 from . import anchors, limits, uniform
 from .brackets import uniform_mass
@@ -216,7 +215,7 @@ def evaluate(
     sample = read_sample(
         features, y, "any", None, positive, cost_fp, cost_fn, balanced, nan_policy, screened_later=True
     )
-    fit = make_fit(sample, rule, *_tally(rule, sample, fitted))
+    fit = make_fit(sample, rule, *_tally(rule, sample, None if fitted else sample.names))
     upper, largest = limits.risk_upper(fit, sample, alpha, limits.mass_upper), limits.largest_risk(sample)
     recall = specificity = rows = None
     if rates:
@@ -233,12 +232,10 @@ def evaluate(
     return trusted(Certificate, fields)
 
 
-def _tally(rule: Any, sample: Sample, fitted: bool) -> tuple[int, int, int, int]:
-    """For a sample whose x may still hold NaNs. A function that was not `fitted` might answer in labels."""
+def _tally(rule: Any, sample: Sample, names: tuple[Any, Any] | None) -> tuple[int, int, int, int]:
+    """For a sample whose x may still hold NaNs. `names` is as in `apply`."""
     features = sample.features
     if isinstance(rule, Rule) and (counts := rule._tally_unscreened(features, sample.labels)):
         return counts
     features.require_complete()
-    if isinstance(rule, Rule):
-        return sample.tally(rule._apply(features))
-    return sample.tally(read_predictions(rule(features.plain()), sample.m, (False, True) if fitted else sample.names))
+    return sample.tally(rule._apply(features) if isinstance(rule, Rule) else apply(rule, features, names))

@@ -53,6 +53,11 @@ class Listed:
     def __getitem__(self, position: int) -> Features:
         return self.items[position]
 
+    def alike(self) -> bool:
+        """Whether one schema serves every item."""
+        schemas = {(tuple(x.names or ()), x.zoned, *(column.dtype for column in x.columns())) for x in self.items}
+        return len(schemas) == 1
+
 
 @dataclass
 class Batch:
@@ -112,8 +117,7 @@ def read_batch(
     costs = _read_cost(cost_fp, "cost_fp"), _read_cost(cost_fn, "cost_fn")
     shapes = x_shape, raw.values.shape[:-1], weights.shape[:-1], costs[0].shape, costs[1].shape
     shape = _common_shape(shapes)
-    if type(y) is not np.ndarray or weight is not None:
-        _check_indexes(stack, x, y, weight)
+    _check_indexes(stack, x, y, weight)
     options.check_costs(*(cost if cost.ndim else cost.item() for cost in costs))
 
     dropped, missing = rows_to_drop(gaps, absent, omit)
@@ -151,7 +155,11 @@ def _common_shape(shapes: tuple[tuple[int, ...], ...]) -> tuple[int, ...]:
 
 def _check_indexes(stack: Features | Stack | Listed, x: Any, y: Any, weight: Any) -> None:
     """Each problem's rows must agree, and so must the problems of frames that hold one in each row."""
-    rows_last, indexes = {"y": y, "weight": weight}, {}
+    pairs = ("y", y), ("weight", weight)
+    rows_last = {name: data for name, data in pairs if data is not None and type(data) is not np.ndarray}
+    if not rows_last:
+        return
+    indexes = {}
     if isinstance(stack, Listed):
         indexes["x"] = np.fromiter((item.index for item in stack.items), object).reshape(stack.shape)
     elif isinstance(stack, Features):
@@ -159,14 +167,20 @@ def _check_indexes(stack: Features | Stack | Listed, x: Any, y: Any, weight: Any
     elif stack.values.ndim == 2:
         rows_last = {"x": x, **rows_last}
     check_aligned(**{name: containers.row_index(data) for name, data in rows_last.items() if containers.is_frame(data)})
-    for name, data in rows_last.items():
-        items = containers.members(data, name)
-        items = np.fromiter([data], object) if items is None else items
-        wide = (1,) * containers.is_frame(items.flat[0])  # a frame is itself a leading axis
-        indexes[name] = np.fromiter(map(containers.last_index, items.flat), object).reshape(*items.shape, *wide)
+    indexes |= {name: _last_indexes(data, name) for name, data in rows_last.items()}
     indexes = {name: each for name, each in indexes.items() if any(index is not None for index in each.flat)}
-    for together in np.broadcast(*indexes.values()) if len(indexes) > 1 else ():
-        check_aligned(**dict(zip(indexes, together)))
+    if len(indexes) > 1:
+        for together in np.broadcast(*indexes.values()):
+            check_aligned(**dict(zip(indexes, together)))
+
+
+def _last_indexes(data: Any, name: str) -> Array:
+    """The pandas index of each problem's rows, or None, in an array that broadcasts as the leading axes do."""
+    items = containers.members(data, name)
+    if items is None:
+        items = np.fromiter([data], object)
+    indexes = np.fromiter(map(containers.last_index, items.flat), object).reshape(items.shape)
+    return indexes[..., None] if containers.is_frame(items.flat[0]) else indexes  # a frame is itself a leading axis
 
 
 def _spread(values: Any, shape: tuple[int, ...]) -> Array:

@@ -95,14 +95,14 @@ def zero_one(values: Array) -> Array | None:
     return None if encoded is None else encoded[0].T if turned else encoded[0]
 
 
-def predictions_of(values: Array, name: str) -> Array:
+def predictions_of(values: Array, name: str, remedy: str = "for real losses use select or rademacher") -> Array:
     if (predictions := zero_one(values)) is None:
-        raise ValueError(f"{name} must hold predictions, each 0 or 1; for real losses use select or rademacher")
+        raise ValueError(f"{name} must hold predictions, each 0 or 1; {remedy}")
     return predictions
 
 
-def read_predictions(result: Any, m: int, names: tuple[Any, Any] = (False, True)) -> Array:
-    """What a user's rule returned for m rows, whose labels are `names`."""
+def read_predictions(result: Any, m: int, names: tuple[Any, Any] | None) -> Array:
+    """What a user's rule returned for m rows. If it might answer in labels, `names` gives them."""
     name = "a rule's result"
     raw = unwrap(result, name)
     if raw.values.shape not in ((m,), (m, 1)):
@@ -110,8 +110,7 @@ def read_predictions(result: Any, m: int, names: tuple[Any, Any] = (False, True)
     if (gaps := missing_entries(raw)) is not None:
         raise missing_error(name, gaps.reshape(m), "it must predict every row")
     remedy = "return True where it predicts the positive label, as in model.predict(x) == positive"
-    if (predictions := zero_one(raw.values.reshape(m))) is None:
-        raise ValueError(f"{name} must hold predictions, each 0 or 1; {remedy}")
-    if raw.values.dtype != bool and (names[0] == 1 or names[1] == 0):
+    predictions = predictions_of(raw.values.reshape(m), name, remedy)
+    if names and raw.values.dtype != bool and (names[0] == 1 or names[1] == 0):
         raise ValueError(f"with positive={names[1]!r}, the 0s and 1s of {name} could be labels or not; {remedy}")
     return predictions

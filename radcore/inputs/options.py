@@ -78,8 +78,6 @@ def _everywhere(truth: Any) -> bool:
 
 def workers(value: Any) -> int:
     """A number of threads. −1 is every core that this process may use."""
-    if type(value) is int and value > 0:
-        return value
     if number(value, "workers") == -1:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return count(value, "workers (or -1 for all cores)")
